@@ -1,0 +1,1 @@
+"""The Jinja templates of sqlnb, installed as the package sqlnb_sql."""

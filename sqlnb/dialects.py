@@ -1,0 +1,36 @@
+"""The quoting rules of each engine. They need no driver, so that export can write for an engine that is absent."""
+
+from sqlnb.errors import SqlnbError
+from sqlnb.templates import Dialect
+
+
+def _double_quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def _duckdb_text(text: str) -> str:
+    quoted = "'" + text.replace("'", "''") + "'"
+    return "(" + quoted.replace("\0", "' || chr(0) || '") + ")" if "\0" in text else quoted
+
+
+def _postgres_text(text: str) -> str:
+    if "\0" in text:
+        raise SqlnbError("PostgreSQL cannot hold the NUL character that this model has in a value. Retrain without it.")
+    quoted = "'" + text.replace("'", "''") + "'"
+    # An E'' string reads the same whatever standard_conforming_strings says.
+    return "E" + quoted.replace("\\", "\\\\") if "\\" in text else quoted
+
+
+def _spark_name(name: str) -> str:
+    return "`" + name.replace("`", "``") + "`"
+
+
+def _spark_text(text: str) -> str:
+    # Spark substitutes ${...} even inside a literal, unless the brace is escaped.
+    return "'" + text.replace("\\", "\\\\").replace("'", "\\'").replace("${", "$\\{").replace("\0", "\\u0000") + "'"
+
+
+DUCKDB = Dialect("duckdb", _double_quoted, _duckdb_text)
+POSTGRES = Dialect("postgres", _double_quoted, _postgres_text, name_limit=63, column_limit=1600)
+SPARK = Dialect("spark", _spark_name, _spark_text)
+DIALECTS = {dialect.name: dialect for dialect in (DUCKDB, POSTGRES, SPARK)}

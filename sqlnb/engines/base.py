@@ -1,0 +1,108 @@
+"""What sqlnb asks of a database. Engines are the only place where SQL is run."""
+
+import secrets
+import sys
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypedDict
+
+from sqlnb.errors import printable
+from sqlnb.relation import Column
+from sqlnb.templates import Dialect, Sql
+
+if TYPE_CHECKING:
+    import pyarrow
+
+Access = Literal["read", "write", "create"]
+# Tells the share of the running statement that is done, or None.
+Gauge = Callable[[], float | None]
+# Set by the CLI, to draw a bar while a step runs.
+progress_display: ContextVar[Callable[[str, Gauge], AbstractContextManager[None]] | None] = ContextVar(
+    "progress_display", default=None
+)
+
+
+class EngineOptions(TypedDict, total=False):
+    threads: int | None
+    memory_limit: str | None
+    show_sql: bool
+
+
+@dataclass(frozen=True)
+class Address:
+    """Where a database is: a path or a URL, or the caller's own connection."""
+
+    target: Any
+    options: EngineOptions
+
+
+class Engine(ABC):
+    dialect: ClassVar[Dialect]
+    # Safe to print: it holds no password.
+    label: str
+
+    def __init__(self, address: Address, access: Access) -> None:
+        self.options = address.options
+        self._scratch: list[Sql] = []
+
+    def sql(self, name: str, /, *arguments: Any, **context: Any) -> Sql:
+        return self.dialect.sql(name, *arguments, **context)
+
+    def run(self, name: str, /, *arguments: Any, **context: Any) -> list[tuple[Any, ...]]:
+        """Render a template and return its rows, if it has any."""
+        return self.rows(self.sql(name, *arguments, **context))
+
+    def rows(self, sql: Sql) -> list[tuple[Any, ...]]:
+        return self._rows(self._shown(sql))
+
+    def arrow(self, sql: Sql) -> "pyarrow.Table":
+        return self._arrow(self._shown(sql))
+
+    def scratch(self, purpose: str, select: Sql) -> Sql:
+        """Keep a result until the engine closes, and return the name of its table."""
+        name = self.scratch_name(purpose)
+        self.run("dialect:create_scratch", name, select)
+        self._scratch.append(name)
+        return name
+
+    @staticmethod
+    def scratch_name(purpose: str) -> Sql:
+        return Sql(f"sqlnb_{purpose}_{secrets.token_hex(4)}")
+
+    @contextmanager
+    def step(self, doing: str) -> Iterator[None]:
+        """Name a piece of work that may be long."""
+        if (display := progress_display.get()) is None:
+            yield
+        else:
+            with display(doing, self._gauge()):
+                yield
+
+    def close(self) -> None:
+        while self._scratch:
+            self._rows(self.sql("dialect:drop_scratch", self._scratch.pop()).text)
+
+    def _shown(self, sql: Sql) -> str:
+        if self.options.get("show_sql"):
+            print(printable(sql.text, keep="\n") + ";\n", file=sys.stderr)
+        return sql.text
+
+    def _gauge(self) -> Gauge:
+        return lambda: None
+
+    @abstractmethod
+    def describe(self, select: Sql) -> tuple[Column, ...]: ...
+
+    @abstractmethod
+    def transaction(self) -> AbstractContextManager[None]:
+        """All or nothing. Inside a transaction of the caller's, the caller commits."""
+
+    @abstractmethod
+    def _rows(self, statement: str) -> list[tuple[Any, ...]]:
+        """Run one statement. What the user can mend is raised as SqlnbError."""
+
+    @abstractmethod
+    def _arrow(self, select: str) -> "pyarrow.Table": ...

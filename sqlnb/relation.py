@@ -1,0 +1,101 @@
+"""What every source becomes: one SELECT with described columns."""
+
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, TypedDict
+
+from sqlnb.errors import SqlnbError
+from sqlnb.templates import Sql
+
+# "unknown" is a column of a table that is named later, as in the macro and the export.
+Family = Literal[
+    "string", "boolean", "integer", "float", "double", "decimal", "timestamp", "time", "list", "other", "unknown"
+]
+
+# The comment on a column that sqlnb added to a table.
+SCORED_COMMENT = "Added by sqlnb"
+
+
+class ReadOptions(TypedDict, total=False):
+    """What cannot be told from a source itself."""
+
+    encoding: str | None
+    delimiter: str | None
+    quote: str | None
+    skip: int | None
+    columns: Sequence[str] | None
+    decimal: str | None
+    date_format: str | None
+    missing: Sequence[str] | None
+    source_db: str | Path | None
+
+
+@dataclass(frozen=True)
+class Notation:
+    """How a text column spells numbers or dates. It matters only if the model reads the column as such."""
+
+    decimal: str = "."
+    thousands: str = ""
+    date_format: str | None = None
+    # Words that mean a missing number or date, beside the usual ones.
+    missing: tuple[str, ...] = ()
+    # Set where the spelling is ambiguous: the cause and the mend.
+    doubt: str | None = None
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    type: Sql
+    family: Family
+    # A cell of a text file, which has no type of its own.
+    untyped: bool = False
+    notation: Notation = Notation()
+    # Added by an earlier scoring.
+    scored: bool = False
+
+
+@dataclass(frozen=True)
+class Relation:
+    sql: Sql
+    columns: tuple[Column, ...]
+    # The name that a model trained on it takes.
+    name: str = "model"
+    # Tells one named source from another. None for standard input and frames.
+    origin: str | None = None
+    # The same SELECT with a further BIGINT column sqlnb_row, unique and rising in input order, where that is free.
+    numbered: Sql | None = None
+    # The parts of its qualified name, if it is a table or a view.
+    table: tuple[str, ...] | None = None
+    files: tuple[Path, ...] = ()
+    # Every scan parses it or runs its query again, so work that scans often should copy it first.
+    costly: bool = False
+    # Known to be small enough that one thread and the fewest statements are fastest.
+    small: bool = False
+
+    def find(self, name: str) -> Column | None:
+        """The column of that name, whatever its case."""
+        wanted = fold_name(name)
+        alike = [column for column in self.columns if fold_name(column.name) == wanted]
+        return next((column for column in alike if column.name == name), alike[0] if alike else None)
+
+    def column(self, name: str, purpose: str) -> Column:
+        if found := self.find(name):
+            return found
+        raise SqlnbError(f"There is no column {name!r} for {purpose}. The columns are {listed(self.names)}.")
+
+    @property
+    def names(self) -> list[str]:
+        return [column.name for column in self.columns]
+
+
+def fold_name(name: str) -> str:
+    """Columns match by this form of their names."""
+    return unicodedata.normalize("NFC", name.strip()).lower()
+
+
+def listed(names: Sequence[str], most: int = 12) -> str:
+    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(map(repr, names[:most])) + rest
