@@ -1,0 +1,38 @@
+"""Files, tables and frames become one Relation."""
+
+import os
+from dataclasses import replace
+
+from sqlnb.engines import Engine
+from sqlnb.relation import ReadOptions, Relation
+from sqlnb.sources import notation, paths, tables
+from sqlnb.sources.checks import require_duckdb
+from sqlnb.sources.files import open_files
+
+__all__ = ["open_source"]
+
+
+def open_source(engine: Engine, source: object, options: ReadOptions, *, writable: bool = False) -> Relation:
+    """A SELECT over the source, which can be scanned until the engine closes."""
+    notation.check_options(options)
+    relation = _open(engine, source, options, writable)
+    return replace(relation, columns=tuple(notation.with_options(column, options) for column in relation.columns))
+
+
+def _open(engine: Engine, source: object, options: ReadOptions, writable: bool) -> Relation:
+    if not isinstance(source, str | os.PathLike):
+        from sqlnb.sources.frames import open_frame  # only now, since pyarrow is slow to import
+
+        return open_frame(require_duckdb(engine, "A frame"), source)
+
+    text = os.fspath(source)
+    source_db = options.get("source_db")
+    if source_db or not paths.exists(text):
+        if tables.is_select(text):
+            return tables.open_select(engine, text, source_db)
+        paths.refuse_url(text)
+        if table := tables.open_table(engine, text, source_db, writable=writable):
+            return table
+        if source_db or not paths.matching(text):
+            raise tables.not_found(engine, text, source_db)
+    return open_files(require_duckdb(engine, "A file"), text, options)

@@ -1,0 +1,38 @@
+"""What several kinds of source must agree on."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from sqlnb.engines import Engine
+from sqlnb.engines.duckdb import DuckDBEngine
+from sqlnb.errors import SqlnbError
+from sqlnb.relation import fold_name, listed
+
+SMALL_BYTES = 1 << 20
+SMALL_ROWS = 10_000
+# A row holds a few cells of the largest size, 16 MB.
+LONGEST_ROW = 40 << 20
+
+
+def require_duckdb(engine: Engine, subject: str) -> DuckDBEngine:
+    if isinstance(engine, DuckDBEngine):
+        return engine
+    raise SqlnbError(f"{subject} can be read only when --db is DuckDB. Name a table of {engine.label}, or a SELECT.")
+
+
+def require_distinct(names: Iterable[str], where: object, mend: str = "Rename one.") -> None:
+    seen = set()
+    for name in names:
+        if fold_name(name) in seen:
+            raise SqlnbError(f"{where} has two columns named {name!r}, letter case aside. {mend}")
+        seen.add(fold_name(name))
+
+
+def require_same_names(first: Path, expected: Sequence[str], other: Path, names: Sequence[str]) -> None:
+    for has, its_names, lacks, others in ((first, expected, other, names), (other, names, first, expected)):
+        known = set(map(fold_name, others))
+        if extra := [name for name in its_names if fold_name(name) not in known]:
+            raise SqlnbError(
+                f"The files' columns differ: {str(has)!r} has {listed(extra)} and {str(lacks)!r} does not. "
+                "Name only files that are alike, or pass a SELECT that combines them."
+            )

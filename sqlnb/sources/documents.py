@@ -1,0 +1,36 @@
+"""A folder with one subfolder of text files for each class."""
+
+import json
+from pathlib import Path
+
+from sqlnb.engines.duckdb import DuckDBEngine
+from sqlnb.errors import SqlnbError
+from sqlnb.relation import ReadOptions, Relation
+from sqlnb.sources.checks import LONGEST_ROW, SMALL_BYTES
+from sqlnb.sources.paths import as_pattern
+from sqlnb.sources.staging import File, copy_of
+from sqlnb.templates import Sql
+
+
+def open_documents(engine: DuckDBEngine, folder: Path, found: list[Path], options: ReadOptions) -> Relation:
+    documents = [path for path in found if path.parent != folder]
+    if not documents:
+        raise SqlnbError(
+            f"{str(folder)!r} holds no Parquet files and no subfolders of text files, one for each class. "
+            f"For CSV or JSON Lines files, pass a glob such as {str(folder / '*.csv')!r}."
+        )
+    with engine.step("Reading the documents"), copy_of(engine, folder) as (copy, stream):
+        for path in documents:
+            inner = path.relative_to(folder)
+            row = {"text": _text(File(path, path), options), "label": inner.parts[0], "path": inner.as_posix()}
+            stream.write(json.dumps(row) + "\n")
+    types = dict.fromkeys(row, Sql("VARCHAR"))
+    sql = engine.sql("sources/json_lines:rows", [as_pattern(copy.path)], min(copy.size + 1, 3 * LONGEST_ROW), types)
+    return Relation(sql, engine.describe(sql), costly=True, small=copy.size < SMALL_BYTES)
+
+
+def _text(file: File, options: ReadOptions) -> str:
+    if file.size > LONGEST_ROW:
+        raise SqlnbError(f"{file} is too long: a document may hold 16 MB. Shorten or remove it.")
+    with file.text(options.get("encoding")) as stream:
+        return stream.read()

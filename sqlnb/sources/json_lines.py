@@ -1,0 +1,90 @@
+"""JSON Lines files, and files that hold one JSON array of objects."""
+
+import codecs
+import json
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import duckdb
+
+from sqlnb.engines.duckdb import DuckDBEngine
+from sqlnb.errors import SqlnbError
+from sqlnb.relation import ReadOptions, Relation
+from sqlnb.sources import notation
+from sqlnb.sources.checks import LONGEST_ROW, require_distinct
+from sqlnb.sources.paths import as_pattern
+from sqlnb.sources.staging import File, copy_of
+from sqlnb.templates import Sql
+
+_SAMPLE_ROWS = 1000
+
+
+def open_json_lines(engine: DuckDBEngine, files: list[File], options: ReadOptions) -> Relation:
+    files = [_tidied(engine, file) for file in files]
+    engine.explainers.append(partial(_explain, files))
+    scan = {"files": [as_pattern(file.path) for file in files], "longest": _longest_row(files)}
+    # Every row has a say, since DuckDB's own sample would drop a late key and round a late 2.7 to 3.
+    with engine.step("Reading the keys"):
+        [(structure, has_long_digits)] = engine.run("sources/json_lines:structure", **scan)
+    shapes = json.loads(structure)
+    if not isinstance(shapes, dict) or not shapes:
+        raise SqlnbError(_first_fault(files) or f"{files[0]} must hold one JSON object for each row.")
+    require_distinct(shapes, files[0], "Spell the key one way.")
+
+    types = {key: _type(shape, has_long_digits) for key, shape in shapes.items()}
+    sql = engine.sql("sources/json_lines:rows", **scan, types=types)
+    columns = [replace(column, untyped=column.type == "VARCHAR") for column in engine.describe(sql)]
+    if texts := [column.name for column in columns if column.untyped]:
+        sample = engine.run("sources/json_lines:sample", sql, texts, _SAMPLE_ROWS)
+        found = notation.detect(texts, [[cell or "" for cell in row] for row in sample], options)
+        columns = [replace(column, notation=found.get(column.name, column.notation)) for column in columns]
+    return Relation(sql, tuple(columns), costly=True)
+
+
+def _type(shape: Any, has_long_digits: bool) -> Sql:
+    """The column type for a part of json_structure's answer. Values of mixed types are read as text."""
+    if isinstance(shape, list):
+        return Sql(_type(shape[0], has_long_digits) + "[]")
+    if isinstance(shape, dict):
+        return Sql("JSON")
+    if shape.endswith("INT"):
+        return Sql("HUGEINT" if has_long_digits else "BIGINT")
+    return Sql(shape if shape in ("DOUBLE", "BOOLEAN") else "VARCHAR")
+
+
+def _longest_row(files: list[File]) -> int:
+    return min(max(file.size for file in files) + 1024, LONGEST_ROW)
+
+
+def _tidied(engine: DuckDBEngine, file: File) -> File:
+    """DuckDB rejects a byte-order mark."""
+    if file.read(3) != codecs.BOM_UTF8:
+        return file
+    with file.text() as lines, copy_of(engine, file.given) as (copy, stream):
+        stream.writelines(lines)
+    return copy
+
+
+def _explain(files: list[File], error: duckdb.Error) -> str | None:
+    return _first_fault([file for file in files if str(file.path.absolute()) in str(error)])
+
+
+def _first_fault(files: list[File]) -> str | None:
+    for file in files:
+        with file.text() as lines:
+            for number, line in enumerate(lines, 1):
+                if number == 1 and line.lstrip().startswith("["):
+                    return f"{file} is a JSON array that is truncated, or holds other things than objects. Mend it."
+                if len(line) > LONGEST_ROW:
+                    return f"Line {number:,} of {file} is too long: a cell may hold 16 MB. Shorten it."
+                if line.strip() and not _is_object(line):
+                    return f"Line {number:,} of {file} is not one whole JSON object. Mend or remove that line."
+    return None
+
+
+def _is_object(line: str) -> bool:
+    try:
+        return isinstance(json.loads(line), dict)
+    except ValueError:
+        return False

@@ -1,0 +1,78 @@
+"""Parquet files."""
+
+import json
+from dataclasses import replace
+
+from sqlnb.engines.duckdb import DuckDBEngine
+from sqlnb.errors import SqlnbError
+from sqlnb.relation import Column, Relation, fold_name
+from sqlnb.sources.checks import SMALL_BYTES, SMALL_ROWS, require_same_names
+from sqlnb.sources.paths import as_pattern
+from sqlnb.sources.staging import File
+
+_MAGIC = b"PAR1"
+# A column of the user's with one of these names hides DuckDB's own, or clashes with ours.
+_NUMBERING_NAMES = {"file_row_number", "file_index", "sqlnb_row"}
+_WIDEN_SAFELY = {"integer", "decimal", "double"}
+
+
+def is_parquet(file: File) -> bool:
+    # A header may begin with these letters too, but no control character follows them there.
+    start = file.read(16)
+    by_content = start.startswith(_MAGIC) and any(byte < 9 or 13 < byte < 32 for byte in start)
+    return by_content or file.given.suffix.lower() == ".parquet"
+
+
+def open_parquet(engine: DuckDBEngine, files: list[File], *, partitioned: bool) -> Relation:
+    for file in files:
+        if file.read(4, max(file.size - 4, 0)) != _MAGIC:
+            raise SqlnbError(f"{file} is truncated, or is no Parquet file. Copy or export it again.")
+    patterns = [as_pattern(file.path) for file in files]
+    scan = {"files": patterns, "by_name": len(files) > 1 and _schemas_vary(engine, files), "hive": False}
+    columns = engine.describe(engine.sql("sources/parquet:rows", **scan))
+    if partitioned and _folders_add_columns(files, columns):
+        scan["hive"] = True
+        columns = engine.describe(engine.sql("sources/parquet:rows", **scan))
+
+    [(rows, scored_json)] = engine.run("sources/parquet:facts", patterns)
+    scored = {name for names in scored_json or () for name in json.loads(names)}
+    can_number = _NUMBERING_NAMES.isdisjoint(column.name.lower() for column in columns)
+    return Relation(
+        engine.sql("sources/parquet:rows", **scan),
+        tuple(replace(column, scored=column.name in scored) for column in columns),
+        numbered=engine.sql("sources/parquet:rows", **scan, numbered=True) if can_number else None,
+        small=rows < SMALL_ROWS and sum(file.size for file in files) < 8 * SMALL_BYTES,
+    )
+
+
+def _folders_add_columns(files: list[File], columns: tuple[Column, ...]) -> bool:
+    """Whether folders such as year=2024 name columns that the files lack. They never override a file's own."""
+    keys = [
+        {fold_name(part.partition("=")[0]) for part in f.path.absolute().parent.parts if "=" in part} for f in files
+    ]
+    own = {fold_name(column.name) for column in columns}
+    return bool(keys[0]) and all(other == keys[0] for other in keys) and own.isdisjoint(keys[0])
+
+
+def _schemas_vary(engine: DuckDBEngine, files: list[File]) -> bool:
+    """True if they differ only in ways that lose nothing: the columns' order, or the width of a type."""
+    by_path = {str(file.path.absolute()): file for file in files}
+    examples = engine.run("sources/parquet:one_file_per_schema", [as_pattern(file.path) for file in files])
+    if len(examples) == 1:
+        return False
+    schemas = [
+        (by_path[path], engine.describe(engine.sql("sources/parquet:rows", [as_pattern(by_path[path].path)])))
+        for (path,) in examples
+    ]
+    first, expected = schemas[0]
+    seen: dict[str, tuple[File, Column]] = {}
+    for file, columns in schemas:
+        require_same_names(first.given, [c.name for c in expected], file.given, [c.name for c in columns])
+        for column in (column for column in columns if "NULL" not in column.type):
+            other_file, other = seen.setdefault(fold_name(column.name), (file, column))
+            if column.family != other.family and not {column.family, other.family} <= _WIDEN_SAFELY:
+                raise SqlnbError(
+                    f"The files' schemas differ: {column.name!r} is {other.type} in {other_file} and {column.type} "
+                    f"in {file}. Write them with one type, or pass a SELECT that casts it."
+                )
+    return True

@@ -1,0 +1,49 @@
+"""Find the files that a SOURCE names."""
+
+import glob
+import os
+import re
+from pathlib import Path
+
+from sqlnb.errors import SqlnbError
+
+STANDARD_INPUT = "-"
+
+
+def exists(source: str) -> bool:
+    return source == STANDARD_INPUT or os.path.exists(os.path.expanduser(source))
+
+
+def refuse_url(source: str) -> None:
+    # The URL is not repeated, since it may hold a password.
+    if url := re.match(r"[A-Za-z][A-Za-z0-9+]+://", source):
+        raise SqlnbError(f"sqlnb reads no {url[0]} URL as a source. Download the file, or pipe it in and pass -.")
+
+
+def matching(pattern: str) -> list[Path]:
+    return sorted(Path(name) for name in glob.glob(os.path.expanduser(pattern), recursive=True) if os.path.isfile(name))
+
+
+def within(folder: Path) -> list[Path]:
+    """The files at any depth, without those that systems leave beside data, such as .DS_Store and _SUCCESS."""
+    found = []
+    for parent, folders, names in os.walk(folder, followlinks=True):
+        folders[:] = [name for name in folders if not re.fullmatch(r"\..*|_temporary|__MACOSX", name)]
+        found += [Path(parent, name) for name in names if not _LEFT_BY_SYSTEMS.fullmatch(name)]
+    return sorted(found)
+
+
+_LEFT_BY_SYSTEMS = re.compile(r"\..*|_(SUCCESS|(common_)?metadata|(started|committed)_.*)|Thumbs\.db|desktop\.ini")
+
+
+def stem(source: str) -> str:
+    """The last name in the path that is no pattern, without its extensions."""
+    path = Path(os.path.abspath(source))
+    names = [path.name] if exists(source) else [re.split(r"[*?\[]", part)[0] for part in reversed(path.parts)]
+    stems = (re.sub(r"(\.\w+)?(\.gz)?$", "", name, flags=re.IGNORECASE).strip("-_. ") for name in names)
+    return next(filter(None, stems), "model")
+
+
+def as_pattern(path: Path) -> str:
+    """DuckDB takes every path for a glob. This one matches only the file itself."""
+    return glob.escape(str(path.absolute()))

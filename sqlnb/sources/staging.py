@@ -1,0 +1,116 @@
+"""A file as DuckDB can read it many times: on disk, uncompressed and, if it is text, in UTF-8."""
+
+import codecs
+import gzip
+import shutil
+import sys
+import tempfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+from sqlnb.engines.duckdb import DuckDBEngine
+from sqlnb.errors import SqlnbError
+
+_GZIP = b"\x1f\x8b"
+_UNREADABLE = {
+    b"PK\x03\x04": "a workbook or a zip archive. Save the sheet as CSV, or unpack the file.",
+    b"\xd0\xcf\x11\xe0": "an Excel workbook. Save the sheet as CSV.",
+    b"\x28\xb5\x2f\xfd": "compressed with zstd. Unpack it, or use gzip.",
+    b"\xfd7zXZ": "compressed with xz. Unpack it, or use gzip.",
+    b"BZh91AY": "compressed with bzip2. Unpack it, or use gzip.",
+    b"ARROW1\0": "an Arrow file. Save it as Parquet.",
+    b"SQLite format 3": "a SQLite database. Export the table as CSV.",
+}
+
+
+@dataclass(frozen=True)
+class File:
+    # What the user called it, and where its content is now.
+    given: Path
+    path: Path
+
+    def __str__(self) -> str:
+        return "standard input" if str(self.given) == "-" else repr(str(self.given))
+
+    @property
+    def size(self) -> int:
+        return self.path.stat().st_size
+
+    def read(self, count: int, start: int = 0) -> bytes:
+        with self.path.open("rb") as stream:
+            stream.seek(start)
+            return stream.read(count)
+
+    @contextmanager
+    def text(self, encoding: str | None = None) -> Iterator[IO[str]]:
+        """Its text, with line ends as written."""
+        try:
+            codec = codecs.lookup(encoding or "utf-8").name
+            stream = self.path.open(encoding="utf-8-sig" if codec == "utf-8" else codec, newline="")
+        except LookupError:
+            raise SqlnbError(f"--encoding {encoding!r} is unknown. Common ones are cp1252 and utf-16.") from None
+        try:
+            with stream:
+                yield stream
+        except UnicodeError:
+            raise self.misencoded(encoding) from None
+
+    def misencoded(self, encoding: str | None = None) -> SqlnbError:
+        return SqlnbError(
+            f"{self} is not {encoding or 'UTF-8'} text. Name its encoding, as in --encoding cp1252 or --encoding utf-16."
+        )
+
+
+@contextmanager
+def copy_of(engine: DuckDBEngine, given: Path, mode: str = "w") -> Iterator[tuple[File, IO[Any]]]:
+    """A temporary file to fill, which lasts until the engine closes."""
+    copy = File(given, Path(engine.cleanup.enter_context(tempfile.TemporaryDirectory(prefix="sqlnb-")), "source"))
+    with copy.path.open(mode) if "b" in mode else copy.path.open(mode, encoding="utf-8", newline="") as stream:
+        yield copy, stream
+
+
+def unpacked(engine: DuckDBEngine, given: Path) -> File:
+    file = File(given, given)
+    if str(given) == "-":
+        file = _spooled(engine, given, sys.stdin.buffer)
+    elif not given.is_file():  # a pipe can be read only once
+        with given.open("rb") as pipe:
+            file = _spooled(engine, given, pipe)
+    if file.read(2) == _GZIP:
+        try:
+            with gzip.open(file.path) as content:
+                file = _spooled(engine, given, content)
+        except (EOFError, gzip.BadGzipFile, zlib.error):
+            raise SqlnbError(f"{file} is a truncated or damaged gzip file. Copy or export it again.") from None
+    _refuse_unreadable(file)
+    return file
+
+
+def in_utf8(engine: DuckDBEngine, file: File, encoding: str | None) -> File:
+    with file.text(encoding) as text:
+        if text.encoding == "utf-8-sig":
+            return file
+        with copy_of(engine, file.given) as (copy, stream):
+            shutil.copyfileobj(text, stream)
+    return copy
+
+
+def _spooled(engine: DuckDBEngine, given: Path, content: IO[bytes] | gzip.GzipFile) -> File:
+    with copy_of(engine, given, "wb") as (copy, stream):
+        shutil.copyfileobj(content, stream)
+    return copy
+
+
+def _refuse_unreadable(file: File) -> None:
+    start = file.read(16)
+    if not start:
+        raise SqlnbError(f"{file} is empty. Check what wrote it.")
+    if start[8:12] == b"DUCK" and b"\0" in start:
+        raise SqlnbError(f"{file} is a DuckDB database. Pass it as --source-db, and name one of its tables.")
+    for signature, description in _UNREADABLE.items():
+        if start.startswith(signature):
+            raise SqlnbError(f"{file} is {description}")

@@ -1,0 +1,94 @@
+"""Tables, views and SELECTs, on any engine. Each dialect has its lookups in sql/sources/catalog_<dialect>.sql."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from sqlnb.engines import Engine
+from sqlnb.errors import SqlnbError
+from sqlnb.relation import SCORED_COMMENT, Relation, listed
+from sqlnb.sources.checks import SMALL_ROWS, require_distinct, require_duckdb
+from sqlnb.templates import Sql
+
+_COMMENT = r"--[^\n]*|/\*.*?\*/"
+_SELECT = re.compile(rf"(?:\s|\(|{_COMMENT})*+(?:select|with|from|values)[\s(*\"']", re.IGNORECASE | re.DOTALL)
+_LAST_SEMICOLON = re.compile(rf"""((?:'[^']*'|"[^"]*"|`[^`]*`|{_COMMENT}|[^;])*+);(?:[\s;]|{_COMMENT})*+""", re.DOTALL)
+_NAME_PART = r'"(?:[^"]|"")+"|`(?:[^`]|``)+`|[^."`]+'
+
+
+def is_select(source: str) -> bool:
+    return _SELECT.match(source) is not None
+
+
+def open_select(engine: Engine, source: str, source_db: str | Path | None) -> Relation:
+    text = (ended[1] if (ended := _LAST_SEMICOLON.fullmatch(source)) else source).strip()
+    select = Sql.verbatim(text)
+    sql = engine.sql("sources/tables:selected", select)
+    if source_db is None:
+        columns = engine.describe(sql)
+        return Relation(sql, columns, origin=text, costly=True)
+    # Its names resolve in the other database only while that one is the default, so it runs just once.
+    catalog = _attached(engine, source_db, writable=False)
+    [(search_path,)] = engine.run("dialect:setting", "search_path")
+    engine.run("dialect:change_setting", "search_path", engine.dialect.ident(catalog, "main").text)
+    try:
+        copy = engine.scratch("selected", sql)
+    finally:
+        engine.run("dialect:change_setting", "search_path", search_path)
+    sql = engine.sql("sources/tables:rows", copy)
+    return Relation(sql, engine.describe(sql), origin=f"{Path(source_db).resolve()}: {text}")
+
+
+def open_table(engine: Engine, source: str, source_db: str | Path | None, *, writable: bool) -> Relation | None:
+    """The table or view of that name, if there is one."""
+    catalog = None if source_db is None else _attached(engine, source_db, writable=writable)
+    matches = (row for parts in _readings(source) for row in engine.rows(_lookup(engine, "find", parts, catalog)))
+    if (match := next(matches, None)) is None:
+        return None
+    *parts, is_view, estimated_rows = match
+    table = engine.dialect.ident(*parts)
+    sql = engine.sql("sources/tables:rows", table)
+    scored = {name for (name,) in engine.rows(_lookup(engine, "commented_columns", parts, SCORED_COMMENT))}
+    columns = tuple(replace(column, scored=column.name in scored) for column in engine.describe(sql))
+    require_distinct((column.name for column in columns), repr(source))
+    can_number = not is_view and all(column.name.lower() != "sqlnb_row" for column in columns)
+    return Relation(
+        sql,
+        columns,
+        name=parts[-1],
+        origin=".".join(parts) if source_db is None else f"{Path(source_db).resolve()}: {'.'.join(parts[1:])}",
+        numbered=(_lookup(engine, "numbered", table) or None) if can_number else None,
+        table=tuple(parts),
+        costly=is_view,
+        small=estimated_rows is not None and estimated_rows < SMALL_ROWS,
+    )
+
+
+def not_found(engine: Engine, source: str, source_db: str | Path | None) -> SqlnbError:
+    if source_db is None and re.search(r"[/\\*]|\.(csv|tsv|txt|jsonl?|parquet|gz)$", source, re.IGNORECASE):
+        return SqlnbError(f"There is no file {source!r}. Check the path.")
+    catalog = None if source_db is None else _attached(engine, source_db, writable=False)
+    names = [name for (name,) in engine.rows(_lookup(engine, "names", catalog))]
+    mend = f"Its tables are {listed(names)}." if names else "Check the name."
+    if source_db is not None:
+        return SqlnbError(f"There is no table {source!r} in {str(source_db)!r}. {mend}")
+    return SqlnbError(f"There is no file {source!r}, and no such table in {engine.label}. {mend}")
+
+
+def _readings(source: str) -> list[list[str]]:
+    """The name as SQL reads it, and then as one name that holds its dots and quotes."""
+    if not re.fullmatch(rf"(?:{_NAME_PART})(?:\.(?:{_NAME_PART})){{0,2}}", source):
+        return [[source]]
+    parts = [
+        part[1:-1].replace(part[0] * 2, part[0]) if part[0] in '"`' else part for part in re.findall(_NAME_PART, source)
+    ]
+    return [parts] if parts == [source] else [parts, [source]]
+
+
+def _attached(engine: Engine, source_db: str | Path, *, writable: bool) -> str:
+    return require_duckdb(engine, "--source-db").attach(Path(source_db), writable=writable)
+
+
+def _lookup(engine: Engine, macro: str, *arguments: Any) -> Sql:
+    return engine.sql(f"sources/catalog_{engine.dialect.name}:{macro}", *arguments)
