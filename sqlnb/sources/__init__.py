@@ -28,11 +28,11 @@ def _open(engine: Engine, source: object, options: ReadOptions, writable: bool) 
     text = os.fspath(source)
     source_db = options.get("source_db")
     if source_db or not paths.exists(text):
-        if tables.is_select(text):
-            return tables.open_select(engine, text, source_db)
         paths.refuse_url(text)
         if table := tables.open_table(engine, text, source_db, writable=writable):
             return table
+        if tables.is_select(text):
+            return tables.open_select(engine, text, source_db)
         if source_db or not paths.matching(text):
             raise tables.not_found(engine, text, source_db)
     return open_files(require_duckdb(engine, "A file"), text, options)

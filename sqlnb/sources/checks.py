@@ -36,3 +36,7 @@ def require_same_names(first: Path, expected: Sequence[str], other: Path, names:
                 f"The files' columns differ: {str(has)!r} has {listed(extra)} and {str(lacks)!r} does not. "
                 "Name only files that are alike, or pass a SELECT that combines them."
             )
+
+
+def too_long(file: object, line: int) -> SqlnbError:
+    return SqlnbError(f"Line {line:,} of {file} is too long: a cell may hold 16 MB, and a row 40 MB. Shorten it.")

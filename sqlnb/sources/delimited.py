@@ -1,20 +1,74 @@
-"""CSV and TSV files."""
+"""CSV and TSV files. Python works out their layout from their ends, and DuckDB reads the rows."""
 
-import csv
+from collections import deque
+from functools import partial
+from itertools import groupby
+
+import duckdb
 
 from sqlnb.engines.duckdb import DuckDBEngine
-from sqlnb.relation import Column, ReadOptions, Relation
-from sqlnb.sources.checks import LONGEST_ROW
+from sqlnb.errors import SqlnbError
+from sqlnb.relation import Column, Notation, ReadOptions, Relation, fold_name
+from sqlnb.sources import notation
+from sqlnb.sources.checks import require_same_names
+from sqlnb.sources.layout import Layout, find_layout
 from sqlnb.sources.paths import as_pattern
-from sqlnb.sources.staging import File
+from sqlnb.sources.staging import File, longest_row
+from sqlnb.sources.tidying import data_rows, is_tidy, tidied
 from sqlnb.templates import Sql
 
 
 def open_delimited(engine: DuckDBEngine, files: list[File], options: ReadOptions) -> Relation:
-    with files[0].text() as lines:
-        header = next(lines)
-    delimiter = max(",;\t|", key=header.count)
-    names = next(csv.reader([header], delimiter=delimiter))
-    patterns = [as_pattern(file.path) for file in files]
-    sql = engine.sql("sources/delimited:scan", patterns, names, names, delimiter, '"', 1, LONGEST_ROW)
-    return Relation(sql, tuple(Column(name, Sql("VARCHAR"), "string", untyped=True) for name in names), costly=True)
+    layouts = [find_layout(file, options) for file in files]
+    first = layouts[0]
+    for layout in layouts[1:]:
+        require_same_names(first.file.given, first.names, layout.file.given, layout.names)
+    sample = [row for layout in layouts[:20] for row in _in_order_of(first, layout)]
+    notations = notation.detect(first.names, sample, options, first.syntax.delimiter)
+    columns = (Column(name, Sql("VARCHAR"), "string", True, notations.get(name, Notation())) for name in first.names)
+
+    thorough = options.get("encoding") is not None
+    layouts = [layout if is_tidy(layout, thorough=thorough) else tidied(engine, layout) for layout in layouts]
+    engine.explainers.append(partial(_explain, layouts))
+    alike = groupby(layouts, key=lambda layout: (layout.syntax, layout.skip, layout.names))
+    scans = [_scan(engine, first, list(group)) for _, group in alike]
+    return Relation(engine.sql("sources/delimited:stacked", scans), tuple(columns), costly=True)
+
+
+def _spelled_as(first: Layout, layout: Layout) -> list[str]:
+    spellings = {fold_name(name): name for name in first.names}
+    return [spellings[fold_name(name)] for name in layout.names]
+
+
+def _in_order_of(first: Layout, layout: Layout) -> list[list[str]]:
+    if layout.names == first.names:
+        return layout.sample
+    positions = {name: position for position, name in enumerate(_spelled_as(first, layout))}
+    return [[row[positions[name]] for name in first.names] for row in layout.sample]
+
+
+def _scan(engine: DuckDBEngine, first: Layout, alike: list[Layout]) -> Sql:
+    files = [layout.file for layout in alike]
+    return engine.sql(
+        "sources/delimited:scan",
+        files=[as_pattern(file.path) for file in files],
+        names=_spelled_as(first, alike[0]),
+        syntax=alike[0].syntax,
+        skip=alike[0].skip,
+        longest=longest_row(files),
+    )
+
+
+def _explain(layouts: list[Layout], error: duckdb.Error) -> str | None:
+    """DuckDB counts records and not lines, and its mends are not ours, so the file is read again to find the fault."""
+    for layout in layouts:
+        if "CSV" in str(error) and f"file = {layout.file.path.absolute()}\n" in str(error):
+            try:
+                deque(data_rows(layout), maxlen=0)
+            except SqlnbError as fault:
+                return str(fault)
+            return (
+                f"{layout.file} has mixed line ends or lines of only spaces, far from its start and end. "
+                "Pass --encoding utf-8 to have all of it checked and tidied first."
+            )
+    return None

@@ -64,7 +64,7 @@ def _arrow(source: Any) -> pyarrow.Table | pyarrow.RecordBatchReader:
         with suppress(pyarrow.ArrowInvalid):  # a single column is a stream too
             return pyarrow.RecordBatchReader.from_stream(source)
     raise SqlnbError(
-        f"A {type(source).__name__} is no source. Pass a path, a table's name, a SELECT, a frame or a list of dicts."
+        f"This {type(source).__name__} is no source. Pass a path, a table's name, a SELECT, a frame or a list of dicts."
     )
 
 

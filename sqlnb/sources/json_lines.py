@@ -12,9 +12,9 @@ from sqlnb.engines.duckdb import DuckDBEngine
 from sqlnb.errors import SqlnbError
 from sqlnb.relation import ReadOptions, Relation
 from sqlnb.sources import notation
-from sqlnb.sources.checks import LONGEST_ROW, require_distinct
+from sqlnb.sources.checks import LONGEST_ROW, require_distinct, too_long
 from sqlnb.sources.paths import as_pattern
-from sqlnb.sources.staging import File, copy_of
+from sqlnb.sources.staging import File, copy_of, longest_row
 from sqlnb.templates import Sql
 
 _SAMPLE_ROWS = 1000
@@ -23,7 +23,7 @@ _SAMPLE_ROWS = 1000
 def open_json_lines(engine: DuckDBEngine, files: list[File], options: ReadOptions) -> Relation:
     files = [_tidied(engine, file) for file in files]
     engine.explainers.append(partial(_explain, files))
-    scan = {"files": [as_pattern(file.path) for file in files], "longest": _longest_row(files)}
+    scan = {"files": [as_pattern(file.path) for file in files], "longest": longest_row(files)}
     # Every row has a say, since DuckDB's own sample would drop a late key and round a late 2.7 to 3.
     with engine.step("Reading the keys"):
         [(structure, has_long_digits)] = engine.run("sources/json_lines:structure", **scan)
@@ -53,10 +53,6 @@ def _type(shape: Any, has_long_digits: bool) -> Sql:
     return Sql(shape if shape in ("DOUBLE", "BOOLEAN") else "VARCHAR")
 
 
-def _longest_row(files: list[File]) -> int:
-    return min(max(file.size for file in files) + 1024, LONGEST_ROW)
-
-
 def _tidied(engine: DuckDBEngine, file: File) -> File:
     """DuckDB rejects a byte-order mark."""
     if file.read(3) != codecs.BOM_UTF8:
@@ -67,7 +63,7 @@ def _tidied(engine: DuckDBEngine, file: File) -> File:
 
 
 def _explain(files: list[File], error: duckdb.Error) -> str | None:
-    return _first_fault([file for file in files if str(file.path.absolute()) in str(error)])
+    return _first_fault([file for file in files if f'"{file.path.absolute()}"' in str(error)])
 
 
 def _first_fault(files: list[File]) -> str | None:
@@ -77,7 +73,7 @@ def _first_fault(files: list[File]) -> str | None:
                 if number == 1 and line.lstrip().startswith("["):
                     return f"{file} is a JSON array that is truncated, or holds other things than objects. Mend it."
                 if len(line) > LONGEST_ROW:
-                    return f"Line {number:,} of {file} is too long: a cell may hold 16 MB. Shorten it."
+                    return str(too_long(file, number))
                 if line.strip() and not _is_object(line):
                     return f"Line {number:,} of {file} is not one whole JSON object. Mend or remove that line."
     return None

@@ -14,6 +14,7 @@ from typing import IO, Any
 
 from sqlnb.engines.duckdb import DuckDBEngine
 from sqlnb.errors import SqlnbError
+from sqlnb.sources.checks import LONGEST_ROW
 
 _GZIP = b"\x1f\x8b"
 _UNREADABLE = {
@@ -97,6 +98,11 @@ def in_utf8(engine: DuckDBEngine, file: File, encoding: str | None) -> File:
         with copy_of(engine, file.given) as (copy, stream):
             shutil.copyfileobj(text, stream)
     return copy
+
+
+def longest_row(files: list[File]) -> int:
+    """DuckDB sizes its buffers by this, so small files get small ones."""
+    return min(max(file.size for file in files) + 1024, LONGEST_ROW)
 
 
 def _spooled(engine: DuckDBEngine, given: Path, content: IO[bytes] | gzip.GzipFile) -> File:

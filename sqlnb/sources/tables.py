@@ -26,7 +26,8 @@ def open_select(engine: Engine, source: str, source_db: str | Path | None) -> Re
     select = Sql.verbatim(text)
     sql = engine.sql("sources/tables:selected", select)
     if source_db is None:
-        columns = engine.describe(sql)
+        columns = engine.describe(select)
+        require_distinct((column.name for column in columns), "The SELECT")
         return Relation(sql, columns, origin=text, costly=True)
     # Its names resolve in the other database only while that one is the default, so it runs just once.
     catalog = _attached(engine, source_db, writable=False)
