@@ -49,21 +49,17 @@ def with_options(column: Column, options: ReadOptions) -> Column:
     return column if notation is column.notation else replace(column, notation=notation)
 
 
-def is_number(cell: str) -> bool:
-    """Whether it may be a number in some notation."""
-    return _NUMBER_LIKE.fullmatch(cell) is not None
-
-
 def detect(
     names: Sequence[str], rows: Sequence[Sequence[str]], options: ReadOptions, delimiter: str = ""
 ) -> dict[str, Notation]:
     """The notation of each column that has another than the default."""
     numbers, dates = {}, {}
     for name, cells in zip(names, zip(*rows, strict=True), strict=False):
-        values = [value for value in map(str.strip, dict.fromkeys(cells)) if value[:1].isalnum() or is_number(value)]
+        distinct = map(str.strip, dict.fromkeys(cells))
+        values = [value for value in distinct if value and value.lower() not in MISSING_WORDS]
         if formats := _date_formats(values):
             dates[name] = formats
-        elif found := [value for value in values if _NUMBER_LIKE.fullmatch(value)]:
+        elif 2 * len(found := list(filter(_NUMBER_LIKE.fullmatch, values))) >= len(values):
             numbers[name] = found
     notations = _number_notations(numbers, options.get("decimal"), delimiter)
     return notations if options.get("date_format") else notations | _date_notations(dates)
@@ -77,9 +73,11 @@ def _number_notations(columns: dict[str, list[str]], decimal: str | None, delimi
     for name, found in readings.items():
         marked = next((value for value in columns[name] if "." in value or "," in value), None)
         choices = [mark for mark in found if mark in clues] if decimal or len(found) > 1 else list(found)
-        if len(choices) == 1:
+        # Between commas, a quoted 1,2 may be a list, which is too weak a clue to turn 1.234 into 1234.
+        is_weak = delimiter == "," and not decimal and len(found) > 1 and choices == [","] and "." in (marked or "")
+        if len(choices) == 1 and not is_weak:
             notations[name] = found[choices[0]]
-        elif len(found) > 1 and (marked is None or ("." in marked and delimiter != ";")):
+        elif len(found) > 1 and (marked is None or ("." in marked and delimiter != ";" and "," not in clues)):
             notations[name] = found["."]
         elif len(found) > 1:
             doubt = f"{marked!r} in column {name!r} may have decimals or thousands. Pass --decimal . or --decimal ,"
@@ -136,9 +134,9 @@ def _formats_of(first: str, gap: str, second: str, next_gap: str, third: str) ->
     is_version = gap == "." and len(first + second + third) < 6
     if all_digits and (gap != next_gap or gap == " " or is_version):
         return []
-    orders = ("ymd",) if len(first) == 4 and first.isdigit() else ("dmy", "mdy")
+    orders = ["ymd"] if len(first) == 4 and first.isdigit() else ["dmy", "mdy"]
     if all_digits and gap == "-" and len(first) == len(third) == 2:
-        orders = (*orders, "ymd")
+        orders.append("ymd")
     return [
         f"{a}{gap}{b}{next_gap}{c}"
         for order in orders

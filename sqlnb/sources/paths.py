@@ -46,6 +46,10 @@ def stem(source: str) -> str:
 
 def as_pattern(path: Path) -> str:
     """DuckDB takes every path for a glob. This one matches only the file itself."""
+    return glob.escape(str(path.absolute()))
+
+
+def has_no_pattern(path: Path) -> bool:
+    """In a glob, DuckDB takes a backslash for a slash."""
     name = path.absolute().as_posix()
-    # In a glob, DuckDB takes a backslash for a slash.
-    return glob.escape(name).replace("\\", "?") if glob.has_magic(name) else name
+    return "\\" in name and glob.has_magic(name)

@@ -10,11 +10,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, TextIO
 
 from sqlnb.engines.duckdb import DuckDBEngine
 from sqlnb.errors import SqlnbError
 from sqlnb.sources.checks import LONGEST_ROW
+from sqlnb.sources.paths import STANDARD_INPUT, has_no_pattern
 
 _GZIP = b"\x1f\x8b"
 _UNREADABLE = {
@@ -35,7 +36,7 @@ class File:
     path: Path
 
     def __str__(self) -> str:
-        return "standard input" if str(self.given) == "-" else repr(str(self.given))
+        return "standard input" if str(self.given) == STANDARD_INPUT else repr(str(self.given))
 
     @property
     def size(self) -> int:
@@ -47,7 +48,7 @@ class File:
             return stream.read(count)
 
     @contextmanager
-    def text(self, encoding: str | None = None) -> Iterator[IO[str]]:
+    def text(self, encoding: str | None = None) -> Iterator[TextIO]:
         """Its text, with line ends as written."""
         try:
             codec = codecs.lookup(encoding or "utf-8").name
@@ -62,7 +63,7 @@ class File:
 
     def misencoded(self, encoding: str | None = None) -> SqlnbError:
         return SqlnbError(
-            f"{self} is not {encoding or 'UTF-8'} text. Name its encoding, as in --encoding cp1252 or --encoding utf-16."
+            f"{self} is not {encoding or 'UTF-8'} text. Name its encoding, as in --encoding cp1252 or utf-16."
         )
 
 
@@ -76,11 +77,11 @@ def copy_of(engine: DuckDBEngine, given: Path, mode: str = "w") -> Iterator[tupl
 
 def unpacked(engine: DuckDBEngine, given: Path) -> File:
     file = File(given, given)
-    if str(given) == "-":
+    if str(given) == STANDARD_INPUT:
         file = _spooled(engine, given, sys.stdin.buffer)
-    elif not given.is_file():  # a pipe can be read only once
-        with given.open("rb") as pipe:
-            file = _spooled(engine, given, pipe)
+    elif not given.is_file() or has_no_pattern(given):  # a pipe can be read only once
+        with given.open("rb") as stream:
+            file = _spooled(engine, given, stream)
     if file.read(2) == _GZIP:
         try:
             with gzip.open(file.path) as content:

@@ -44,7 +44,8 @@ def find_syntax(file: File, options: ReadOptions) -> tuple[Syntax, int]:
 
     if delimiter:
         return syntax_of(delimiter), skip
-    candidates = [syntax_of(found) for found in _DELIMITERS if found in start or len(start) == _SAMPLE_CHARACTERS]
+    start = re.sub(r"([,;])\t", r"\1 ", start)  # such a tab only aligns the cells
+    candidates = [syntax_of(found) for found in _DELIMITERS if found in start]
     fits = {syntax: fit for syntax in candidates if (fit := _fit(file, syntax, skip))}
     return max(fits, key=fits.__getitem__, default=syntax_of(_NO_DELIMITER)), skip
 

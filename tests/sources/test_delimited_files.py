@@ -27,7 +27,7 @@ SAME = {
     "no last line end": CLEAN.strip(),
     "bom": "\ufeff" + CLEAN,
     "quoted": "\ufeff" + "".join('"' + '","'.join(row) + '"\n' for row in TABLE),
-    "padded quotes": "".join('  "' + '" ,\t"'.join(row) + '"\t\n' for row in TABLE),
+    "padded quotes": "".join('  "' + '" ,\t"'.join(row) + '" \n' for row in TABLE),
     "padded names": CLEAN.replace("size", " size "),
     "trailing separators": CLEAN.replace("\n", ",\n"),
     "padded trailing separators": CLEAN.replace("\n", ", \n"),
@@ -192,7 +192,7 @@ def test_a_large_clean_file_is_read_in_place(engine, save):
 
 
 def test_limits(read, save):
-    cell = "word,\n" * ((16 << 20) // 6)
+    cell = ("word, " * 170 + "end\n") * (16 << 10)
     assert read(save(f'text,label\n"{cell}",a\nshort,b\n'))[1:] == [(cell, "a"), ("short", "b")]
     wide = [tuple(f"c{n}" for n in range(2000)), tuple(map(str, range(2000)))]
     assert read(save("\n".join(map(",".join, wide)))) == wide

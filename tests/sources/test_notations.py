@@ -54,6 +54,11 @@ def test_dates(respelled, cell):
     assert respelled("standard_time", [cell, "soon"]) == ["2024-12-31 00:00:00", "soon"]
 
 
+def test_a_list_between_commas_is_no_clue(engine, save):
+    relation = open_source(engine, save('x,answers\n1.234,"1,2"\n'), {})
+    assert "--decimal" in relation.columns[0].notation.doubt
+
+
 def test_times_of_day(respelled):
     cells = ["1/2/2024 9:30", "13/2/2024 9:30:05 PM"]
     assert respelled("standard_time", cells) == ["2024-02-01 09:30:00", "2024-02-13 21:30:05"]
