@@ -11,13 +11,15 @@ from sqlnb.sources.paths import as_pattern
 from sqlnb.sources.staging import File, copy_of
 from sqlnb.templates import Sql
 
+_TABLE_SUFFIXES = {".csv", ".tsv", ".jsonl", ".ndjson"}
+
 
 def open_documents(engine: DuckDBEngine, folder: Path, found: list[Path], options: ReadOptions) -> Relation:
     documents = [path for path in found if path.parent != folder]
-    if not documents:
+    if all(_TABLE_SUFFIXES.intersection(map(str.lower, path.suffixes)) for path in documents):
         raise SqlnbError(
             f"{str(folder)!r} holds no Parquet files and no subfolders of text files, one for each class. "
-            f"For CSV or JSON Lines files, pass a glob such as {str(folder / '*.csv')!r}."
+            f"For CSV or JSON Lines files, pass a glob such as {str(folder / '**/*.csv')!r}."
         )
     with engine.step("Reading the documents"), copy_of(engine, folder) as (copy, stream):
         for path in documents:

@@ -1,5 +1,6 @@
 """Tell the format of files by their content, and hand them to its reader."""
 
+import errno
 import os
 import re
 from dataclasses import replace
@@ -30,6 +31,8 @@ def open_files(engine: DuckDBEngine, source: str, options: ReadOptions) -> Relat
             found = [path]
             relation = _open_data(engine, found, options, partitioned=False)
     except OSError as error:
+        if error.errno == errno.ENOSPC:
+            raise SqlnbError("The temporary folder is full. Free some space, or set TMPDIR to another.") from error
         raise SqlnbError(f"Cannot read {error.filename or source!r}: {error.strerror}.") from error
     if source == paths.STANDARD_INPUT or path.is_fifo():
         return relation
@@ -54,6 +57,8 @@ def _open_data(engine: DuckDBEngine, found: list[Path], options: ReadOptions, *,
 
 
 def _is_json(file: File) -> bool:
+    if re.search(r"\.(jsonl?|ndjson)(\.gz)?$", file.given.name, re.IGNORECASE):
+        return True
     return re.match(rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*("([^"\\]|\\.)*"\s*:|\}\s*[\n,])', file.read(4096)) is not None
 
 

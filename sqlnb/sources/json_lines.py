@@ -9,7 +9,7 @@ from typing import Any
 import duckdb
 
 from sqlnb.engines.duckdb import DuckDBEngine
-from sqlnb.errors import SqlnbError
+from sqlnb.errors import SqlnbError, messages
 from sqlnb.relation import ReadOptions, Relation
 from sqlnb.sources import notation
 from sqlnb.sources.checks import LONGEST_ROW, require_distinct, too_long
@@ -27,9 +27,11 @@ def open_json_lines(engine: DuckDBEngine, files: list[File], options: ReadOption
     # Every row has a say, since DuckDB's own sample would drop a late key and round a late 2.7 to 3.
     with engine.step("Reading the keys"):
         [(structure, has_long_digits)] = engine.run("sources/json_lines:structure", **scan)
-    shapes = json.loads(structure)
+    shapes = json.loads(structure or "{}")
+    if isinstance(shapes, dict) and shapes.pop("", None):
+        messages.warning("Left out the values of %s whose key is empty.", files[0])
     if not isinstance(shapes, dict) or not shapes:
-        raise SqlnbError(_first_fault(files) or f"{files[0]} must hold one JSON object for each row.")
+        raise SqlnbError(_first_fault(files) or f"{files[0]} holds no rows. It needs one JSON object a row.")
     require_distinct(shapes, files[0], "Spell the key one way.")
 
     types = {key: _type(shape, has_long_digits) for key, shape in shapes.items()}

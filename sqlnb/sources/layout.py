@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from itertools import islice, pairwise
 from statistics import mode
 
+from sqlnb.alphabet import MISSING_WORDS
 from sqlnb.errors import SqlnbError, messages, printable
 from sqlnb.relation import ReadOptions, fold_name
 from sqlnb.sources.checks import SMALL_BYTES, require_distinct
-from sqlnb.sources.notation import MISSING_WORDS
 from sqlnb.sources.records import Record, Syntax, leading, read_records
 from sqlnb.sources.staging import File
 from sqlnb.sources.syntax import find_syntax
@@ -123,6 +123,8 @@ def _count_titles(records: list[Record]) -> int:
         return (filled[position] == 1 and bool(cells[0].strip())) or (cells[0][:1] == "#" and len(cells) != width)
 
     titles = plain = next((position for position in range(len(filled)) if not is_plain_title(position)), 0)
+    if plain > _MOST_TITLES or 2 * len(wide) < len(filled) - plain:  # rather, most rows have just one value
+        return 0
     # Rows with more cells, such as group names, are titles only above a fuller row that is surely the header.
     for position in range(plain + 1, min(len(filled), _MOST_TITLES)):
         record = records[position]
@@ -149,7 +151,7 @@ def _is_data(record: Record, below: list[Record]) -> bool:
 
 def _names(file: File, syntax: Syntax, header: Record) -> list[str]:
     """The header's cells, without unnamed ones at its end that have no values."""
-    names = [cell.strip() for cell in header.cells]
+    names = [cell.replace("\0", "").strip() for cell in header.cells]
     if not names[-1]:
         used = {column for column, name in enumerate(names) if name}
         for record in leading(read_records(file, syntax, header.last_line), SMALL_BYTES):

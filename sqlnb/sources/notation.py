@@ -5,15 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 
+from sqlnb.alphabet import MISSING_WORDS
 from sqlnb.dialects import DUCKDB
 from sqlnb.errors import SqlnbError
 from sqlnb.relation import Column, Notation, ReadOptions
-
-# In a column of numbers or dates, these mean that the value is missing.
-MISSING_WORDS = frozenset(
-    {"na", "n/a", "nan", "null", "none", "?", "-", "#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
-    | {"#spill!", "#calc!", "#error!"}
-)
 
 _OTHER_MARK = {".": ",", ",": "."}
 # Any character of one string may part the thousands.

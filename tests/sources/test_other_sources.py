@@ -128,6 +128,12 @@ def test_frames_leave_nothing_behind(connection, make):
     assert connection.execute("SHOW ALL TABLES").fetchall() == []
 
 
+def test_folder_of_tables_is_no_folder_of_documents(read, save, tmp_path):
+    save("a\n1\n", "sales/2024/may.csv")
+    with pytest.raises(SqlnbError, match="pass a glob"):
+        read(tmp_path / "sales")
+
+
 def test_mixed_values_become_text(read):
     assert read([{"a": 1}, {"a": "x"}, {"a": float("nan")}])[1:] == [("1",), ("x",), (None,)]
 
