@@ -1,0 +1,23 @@
+"""Naive Bayes that lives in the database."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from sqlnb.errors import SqlnbError
+
+if TYPE_CHECKING:
+    from sqlnb.api import drop, load, merge, train, validate
+    from sqlnb.api import list_models as list
+    from sqlnb.evaluation.results import Evaluation, Inspection
+    from sqlnb.model import Model
+
+__all__ = ["Evaluation", "Inspection", "Model", "SqlnbError", "drop", "list", "load", "merge", "train", "validate"]
+
+_HOMES = {"Evaluation": "evaluation.results", "Inspection": "evaluation.results", "Model": "model"}
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that `sqlnb --help` does not wait for DuckDB."""
+    if name not in __all__:
+        raise AttributeError(f"module 'sqlnb' has no attribute {name!r}")
+    return getattr(import_module(f"sqlnb.{_HOMES.get(name, 'api')}"), "list_models" if name == "list" else name)

@@ -3,6 +3,8 @@
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import cached_property
 from pathlib import Path
 from typing import Literal, TypedDict
 
@@ -44,6 +46,10 @@ class Notation:
     # Set where the spelling is ambiguous: the cause and the mend.
     doubt: str | None = None
 
+    @property
+    def respells(self) -> bool:
+        return self.decimal != "." or bool(self.thousands) or self.date_format is not None
+
 
 @dataclass(frozen=True)
 class Column:
@@ -77,14 +83,23 @@ class Relation:
 
     def find(self, name: str) -> Column | None:
         """The column of that name, whatever its case."""
-        wanted = fold_name(name)
-        alike = [column for column in self.columns if fold_name(column.name) == wanted]
-        return next((column for column in alike if column.name == name), alike[0] if alike else None)
+        return self._by_name.get(name) or self._by_name.get(fold_name(name))
+
+    @cached_property
+    def _by_name(self) -> dict[str, Column]:
+        return {key(column.name): column for key in (fold_name, str) for column in self.columns}
 
     def column(self, name: str, purpose: str) -> Column:
         if found := self.find(name):
             return found
         raise SqlnbError(f"There is no column {name!r} for {purpose}. The columns are {listed(self.names)}.")
+
+    def matching(self, pattern: str, purpose: str) -> list[Column]:
+        """The column of that name or, if there is none, all that fit it as a pattern such as w_*."""
+        if found := self.find(pattern):
+            return [found]
+        fitting = [column for column in self.columns if fnmatchcase(fold_name(column.name), fold_name(pattern))]
+        return fitting or [self.column(pattern, purpose)]
 
     @property
     def names(self) -> list[str]:

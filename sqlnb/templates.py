@@ -8,6 +8,8 @@ from typing import Any, cast
 
 import jinja2
 
+from sqlnb import alphabet
+
 # Stands for a newline of the user's until the SQL is run, so that indenting never alters a name or a value.
 _USERS_NEWLINE = "\0"
 
@@ -70,8 +72,11 @@ def _checked(value: object) -> str:
     raise TypeError(f"a template printed {value!r} without the filter ident or literal")
 
 
-def _format(pattern: str, *parts: object) -> Sql:
-    return Sql(pattern.format(*map(_checked, parts)))
+def _format(pattern: str, *parts: object, **named: object) -> Sql:
+    """The filter `sql`: mark a template's own string as SQL, and fill its braces with parts that are marked."""
+    if not parts and not named:
+        return Sql(pattern)
+    return Sql(pattern.format(*map(_checked, parts), **{name: _checked(part) for name, part in named.items()}))
 
 
 def _join(parts: Iterable[object], separator: str = ", ") -> Sql:
@@ -120,8 +125,10 @@ def _environment(dialect: Dialect) -> jinja2.Environment:
         ident=dialect.ident,
         literal=dialect.literal,
         sql=_format,
+        verbatim=Sql.verbatim,
         join=_join,
         indent=_indent,
     )
-    environment.globals.update(d=_DialectMacros(environment, dialect), path=dialect.ident)
+    environment.tests["sql"] = lambda value: isinstance(value, Sql)
+    environment.globals.update(d=_DialectMacros(environment, dialect), path=dialect.ident, alphabet=alphabet)
     return environment

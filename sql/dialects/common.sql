@@ -2,6 +2,15 @@
 
 {% set double = 'DOUBLE'|sql %}
 {% set text = 'VARCHAR'|sql %}
+{% set double_list = 'DOUBLE[]'|sql %}
+{% set text_list = 'VARCHAR[]'|sql %}
+{# Put after the AS of a CTE: run it once, or afresh for each use. #}
+{% set once = 'MATERIALIZED '|sql %}
+{% set afresh = 'NOT MATERIALIZED '|sql %}
+{# Ends a subquery whose expressions must not be copied into the query around it. #}
+{% set fence = ''|sql %}
+
+{# ---- Statements ---- #}
 
 {% macro create_scratch(name, select) %}
 CREATE TEMPORARY TABLE {{ name }} AS
@@ -9,3 +18,96 @@ CREATE TEMPORARY TABLE {{ name }} AS
 {% endmacro %}
 
 {% macro drop_scratch(name) %}DROP TABLE {{ name }}{% endmacro %}
+{% macro create_schema(schema) %}CREATE SCHEMA IF NOT EXISTS {{ schema }}{% endmacro %}
+{% macro drop(kind, name) %}DROP {{ kind|upper|sql }} IF EXISTS {{ name }}{% endmacro %}
+{% macro subquery(select) %}({{ select }}) AS sqlnb_subquery{% endmacro %}
+{% macro select_all(relation) %}SELECT * FROM {{ relation }}{% endmacro %}
+
+{% macro replace_table(name, select) %}
+CREATE OR REPLACE TABLE {{ name }} AS
+{{ select }}
+{% endmacro %}
+
+{% macro replace_view(name, select) %}
+CREATE OR REPLACE VIEW {{ name }} AS
+{{ select }}
+{% endmacro %}
+
+{% macro add_column(table, column, type) %}ALTER TABLE {{ table }} ADD COLUMN {{ column|ident }} {{ type }}{% endmacro %}
+
+{% macro comment_on_view(view, comment) %}COMMENT ON VIEW {{ view }} IS {{ comment|literal }}{% endmacro %}
+
+{% macro comment_on_column(table, column, comment) %}
+COMMENT ON COLUMN {{ table }}.{{ column|ident }} IS {{ comment|literal }}
+{% endmacro %}
+
+{# ---- Values ---- #}
+
+{% macro as_text(value) %}CAST({{ value }} AS {{ d.text }}){% endmacro %}
+{% macro as_double(value) %}CAST({{ value }} AS {{ d.double }}){% endmacro %}
+{# A cast that must compile even if the column, whose type may be unknown, is not numeric. #}
+{% macro any_to_double(value, column) %}{{ d.as_double(value) }}{% endmacro %}
+{# The shortest digits that read back as the same double: 0.1, 1e-07, 1e+30. #}
+{% macro double_text(value) %}{{ d.as_text(value) }}{% endmacro %}
+{% macro exp(value) %}exp({{ value }}){% endmacro %}
+{% macro count_if(condition) %}count(*) FILTER (WHERE {{ condition }}){% endmacro %}
+{% macro sum_if(value, condition) %}sum({{ value }}) FILTER (WHERE {{ condition }}){% endmacro %}
+{% macro distinct_estimate(value) %}approx_count_distinct({{ value }}){% endmacro %}
+{# A BIGINT that is unique to a row and rises in input order. #}
+{% macro row_id() %}row_number() OVER (){% endmacro %}
+
+{# The number of edges that are not above x, by binary search. x is not NULL. #}
+{% macro bin(x, edges, first=0) %}
+{% if not edges %}{{ first }}{% else %}
+{% set middle = edges|length // 2 %}
+CASE WHEN {{ x }} < {{ edges[middle]|literal }} THEN {{ bin(x, edges[:middle], first) }} ELSE {{ bin(x, edges[middle + 1:], first + middle + 1) }} END
+{%- endif %}
+{% endmacro %}
+
+{# ---- Lists. Positions start at 1. ---- #}
+
+{% macro texts(values) %}{{ d.list(values|map('literal')) }}{% endmacro %}
+{% macro doubles(values) %}{{ d.list(values|map('literal')) }}{% endmacro %}
+{% macro element(list, position) %}({{ list }})[{{ position }}]{% endmacro %}
+{% macro unnest(list) %}unnest({{ list }}){% endmacro %}
+{% macro concat_lists(lists) %}{{ lists|join(' || ') }}{% endmacro %}
+{% macro ordered_list(value, order) %}array_agg({{ value }} ORDER BY {{ order }}){% endmacro %}
+
+{# ---- Relations ---- #}
+
+{# A SELECT of the given rows. `columns` maps each name to its type. #}
+{% macro values(columns, rows) %}
+SELECT {% for name, type in columns.items() %}CAST({{ name|ident }} AS {{ type }}) AS {{ name|ident }}{% if not loop.last %}, {% endif %}{% endfor %}
+
+FROM (VALUES
+{% for row in rows or [[none] * columns|length] %}
+    ({% for cell in row %}{{ cell if cell is sql else cell|literal }}{% if not loop.last %}, {% endif %}{% endfor %}){% if not loop.last %},{% endif %}
+
+{% endfor %}
+) AS given ({{ columns|map('ident')|join }})
+{% if not rows %}WHERE FALSE{% endif %}
+{% endmacro %}
+
+{# One row for each row of `relation` and each of `cells`: the carried columns, `item` from `items`, and `cell`. #}
+{% macro stack(relation, carried, items, cells) %}
+SELECT
+    {{ carried|join }},
+    unnest({{ d.list(items) }}) AS item,
+    unnest({{ d.list(cells) }}) AS cell
+FROM {{ relation }}
+{% endmacro %}
+
+{# The right side of a join with a model's table, which is small enough to copy to every worker. #}
+{% macro broadcast(aliases) %}{% endmacro %}
+
+{# ---- Explanations ---- #}
+
+{# sqlnb_row and sqlnb_reasons: the `text` of each row's `n` items of greatest strength, with "; " between them. #}
+{% macro top_reasons(relation, n, text) %}
+SELECT sqlnb_row, array_to_string({{ d.ordered_list(text, 'place'|sql) }}, '; ') AS sqlnb_reasons
+FROM (SELECT *, row_number() OVER (PARTITION BY sqlnb_row ORDER BY strength DESC) AS place FROM {{ relation }}) AS item
+WHERE place <= {{ n }}
+GROUP BY sqlnb_row
+{% endmacro %}
+
+{% macro class_literal(key, label) %}CAST({{ key|literal }} AS {{ d.label_type(label) }}){% endmacro %}

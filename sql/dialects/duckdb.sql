@@ -2,12 +2,6 @@
 
 {# ---- The session ---- #}
 
-{% macro own_settings() %}
-SET autoinstall_known_extensions = false;
-SET python_enable_replacements = false;
-SET enable_progress_bar = false
-{% endmacro %}
-
 {% macro setting(name) %}SELECT current_setting({{ name|literal }}){% endmacro %}
 {% macro change_setting(name, value) %}SET {{ name|ident }} = {{ value|literal }}{% endmacro %}
 {% macro transaction_id() %}SELECT txid_current(){% endmacro %}
@@ -27,3 +21,139 @@ ATTACH {{ file|literal }} AS {{ alias }} (TYPE duckdb, {% if writable %}READ_WRI
 {% macro double_literal(digits) %}
 {% if 'Inf' in digits %}CAST('{{ digits }}' AS DOUBLE){% elif 'e' in digits %}{{ digits }}{% else %}{{ digits }}e0{% endif %}
 {% endmacro %}
+
+{% macro try_double(text) %}TRY_CAST({{ text }} AS DOUBLE){% endmacro %}
+{% macro fail(message, type) %}CAST(error({{ message }}) AS {{ type }}){% endmacro %}
+{% macro hash(values) %}CAST(hash({{ values|join }}) >> 11 AS BIGINT){% endmacro %}
+{# A number below 2^32 that is the same on every engine and in every version. #}
+{% macro digest(text) %}CAST('0x' || substr(md5({{ text }}), 1, 8) AS BIGINT){% endmacro %}
+{% macro signed(number) %}printf('%+.2f', {{ number }}){% endmacro %}
+
+{# Whether a column of a table that is named later has one of these families. It is folded to a constant. #}
+{% macro has_family(column, families) %}
+{% set types = {
+    'string': 'VARCHAR|ENUM.*[)]|UUID|"?NULL"?', 'boolean': 'BOOLEAN', 'integer': 'U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER',
+    'float': 'FLOAT', 'double': 'DOUBLE', 'decimal': 'DECIMAL[(0-9,)]*', 'list': '.*]', 'other': '(STRUCT|MAP).*[)]|BLOB|INTERVAL|JSON',
+} %}
+{% set patterns = [] %}
+{% for family in families %}{% set _ = patterns.append(types[family]|sql) %}{% endfor %}
+regexp_full_match(typeof({{ column }}), {{ patterns|join('|')|literal }}, 's')
+{% endmacro %}
+
+{% macro label_type(label) %}
+{% if label.dialect == 'duckdb' %}{{ label.type|verbatim }}{% else %}
+{{ {'boolean': 'BOOLEAN', 'integer': 'BIGINT', 'float': 'FLOAT', 'double': 'DOUBLE', 'decimal': 'DOUBLE',
+    'timestamp': 'TIMESTAMP', 'time': 'TIME'}.get(label.family, 'VARCHAR')|sql }}
+{% endif %}
+{% endmacro %}
+
+{# ---- Times, as seconds since 1970 in UTC or since midnight ---- #}
+
+{% macro epoch(column) %}epoch({{ column }}){% endmacro %}
+{% macro try_time_seconds(text) %}epoch(TRY_CAST({{ text }} AS TIME)){% endmacro %}
+{% macro epoch_text(seconds) %}CAST(make_timestamp(CAST({{ seconds }} * 1e6 AS BIGINT)) AS VARCHAR){% endmacro %}
+
+{# A cast to TIMESTAMP ignores an offset, and one to TIMESTAMPTZ puts a time without offset in the session's zone. #}
+{% macro try_epoch(text) %}
+CASE WHEN {{ d.matches(text, ':[0-9.]+ ?[-+A-Za-z]') }} THEN epoch(TRY_CAST({{ text }} AS TIMESTAMPTZ)) ELSE epoch(TRY_CAST({{ text }} AS TIMESTAMP)) END
+{% endmacro %}
+
+{# ---- Text ---- #}
+
+{% macro trim(text) %}trim({{ text }}, {{ alphabet.SPACE|literal }}){% endmacro %}
+{% macro nfc(text) %}nfc_normalize({{ text }}){% endmacro %}
+{% macro lower(text) %}lower({{ text }}){% endmacro %}
+{% macro is_ascii(text) %}strlen({{ text }}) = length({{ text }}){% endmacro %}
+{% macro matches(text, pattern) %}regexp_matches({{ text }}, {{ pattern|literal }}){% endmacro %}
+{% macro split(text) %}string_split({{ text }}, ' '){% endmacro %}
+
+{# \1 in the replacement is the first group. #}
+{% macro replace_all(text, pattern, replacement) %}
+regexp_replace({{ text }}, {{ pattern|literal }}, {{ replacement|literal }}, 'g')
+{% endmacro %}
+
+{# ---- Lists ---- #}
+
+{% macro list(items) %}[{{ items|join }}]{% endmacro %}
+{% macro size(list) %}len({{ list }}){% endmacro %}
+{% macro slice(list, first, last) %}{{ list }}[{{ first }}:{{ last }}]{% endmacro %}
+{# NULL when the item is absent. #}
+{% macro position(list, item) %}list_position({{ list }}, {{ item }}){% endmacro %}
+{# The distinct items that are not NULL. #}
+{% macro distinct(list) %}list_distinct({{ list }}){% endmacro %}
+{% macro as_texts(list) %}CAST({{ list }} AS VARCHAR[]){% endmacro %}
+{# In `condition` and `expression`, `item` is each element in turn. #}
+{% macro filter(list, condition) %}list_filter({{ list }}, lambda item: {{ condition }}){% endmacro %}
+{% macro transform(list, expression) %}list_transform({{ list }}, lambda item: {{ expression }}){% endmacro %}
+{# 1, 2, ... last; empty when last is below 1. #}
+{% macro count_to(last) %}generate_series(1, {{ last }}){% endmacro %}
+
+{# One string parses many times faster than a long list of literals. #}
+{% macro doubles(values) %}
+{% if values|length <= 8 %}{{ list(values|map('literal')) }}{% else %}CAST({{ values|tojson|literal }} AS DOUBLE[]){% endif %}
+{% endmacro %}
+
+{# ---- Relations ---- #}
+
+{% macro current_catalog() %}SELECT current_database(){% endmacro %}
+
+{# How a view names a table of its own schema. Without the catalog, it holds when the file is renamed or attached. #}
+{% macro sibling(schema, name) %}{{ name|ident }}{% endmacro %}
+
+{# The same for a view that names any table. #}
+{% macro lasting_name(parts) %}{{ path(*parts[-2:]) }}{% endmacro %}
+
+{% macro view_comment(schema, name) %}
+SELECT comment FROM duckdb_views()
+WHERE database_name = current_database() AND schema_name = {{ schema|literal }} AND view_name = {{ name|literal }}
+{% endmacro %}
+
+{% macro objects(schema) %}
+SELECT table_name FROM duckdb_tables() WHERE {{ _in_schema(schema) }}
+UNION ALL
+SELECT view_name FROM duckdb_views() WHERE {{ _in_schema(schema) }}
+{% endmacro %}
+
+{% macro macros(schema) %}SELECT function_name FROM duckdb_functions() WHERE {{ _in_schema(schema) }}{% endmacro %}
+
+{% macro _in_schema(schema) %}
+database_name = {{ schema[0]|literal }} AND lower(schema_name) = lower({{ schema[1]|literal }})
+{% endmacro %}
+
+{# tally, value, slot and n, from a JSON array of objects with tally, slot, n and the keys that have that count. #}
+{% macro unpack_counts(json) %}
+SELECT packed.tally, unnest(packed.keys) AS value, packed.slot, packed.n
+FROM (
+    SELECT unnest(from_json(
+        {{ json|literal }},
+        '[{"tally": "INTEGER", "slot": "INTEGER", "n": "DOUBLE", "keys": ["VARCHAR"]}]'
+    )) AS packed
+)
+{% endmacro %}
+
+{# All columns of a table that is named later, on their way through a query, and at its end without `replaced`. #}
+{% macro carry_all(relation) %}{{ relation }}.*{% endmacro %}
+
+{% macro carried_all(replaced) %}
+COLUMNS(lambda name: NOT starts_with(name, 'sqlnb_'){% if replaced %} AND lower(name) NOT IN ({{ replaced|map('lower')|map('literal')|join }}){% endif %})
+{% endmacro %}
+
+{# ---- Explanations ---- #}
+
+{% macro top_reasons(relation, n, text) %}
+SELECT sqlnb_row, array_to_string(list_transform(strongest, lambda item: {{ text }}), '; ') AS sqlnb_reasons
+FROM (
+    SELECT sqlnb_row, max_by({'tally': tally, 'value': value, 'x': x, 'evidence': evidence}, strength, {{ n }}) AS strongest
+    FROM {{ relation }}
+    GROUP BY sqlnb_row
+)
+{% endmacro %}
+
+{# An aggregate: the list of its rows' feature, value and evidence, in the given order. #}
+{% macro evidence_list(order) %}
+list({'feature': feature, 'value': value, 'evidence': evidence} ORDER BY {{ order }})
+{% endmacro %}
+
+{# ---- Scoring in place ---- #}
+
+{% macro row_identity(table) %}{{ table }}.rowid{% endmacro %}

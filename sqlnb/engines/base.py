@@ -3,26 +3,20 @@
 import secrets
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
-from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypedDict
 
 from sqlnb.errors import printable
-from sqlnb.relation import Column
+from sqlnb.progress import Gauge, progress_display
+from sqlnb.relation import Column, Relation
 from sqlnb.templates import Dialect, Sql
 
 if TYPE_CHECKING:
     import pyarrow
 
 Access = Literal["read", "write", "create"]
-# Tells the share of the running statement that is done, or None.
-Gauge = Callable[[], float | None]
-# Set by the CLI, to draw a bar while a step runs.
-progress_display: ContextVar[Callable[[str, Gauge], AbstractContextManager[None]] | None] = ContextVar(
-    "progress_display", default=None
-)
 
 
 class EngineOptions(TypedDict, total=False):
@@ -41,6 +35,9 @@ class Address:
 
 class Engine(ABC):
     dialect: ClassVar[Dialect]
+    # Whether a source's rows have an order, which a copy of them and a query without joins both keep.
+    keeps_order: ClassVar[bool] = False
+    stores_macros: ClassVar[bool] = False
     # Safe to print: it holds no password.
     label: str
 
@@ -60,6 +57,20 @@ class Engine(ABC):
 
     def arrow(self, sql: Sql) -> "pyarrow.Table":
         return self._arrow(self._shown(sql))
+
+    def change(self, statement: Sql) -> int:
+        """Run an UPDATE, and return how many rows it changed."""
+        return int(self.rows(statement)[0][0])
+
+    def overwrite_table(self, name: Sql, select: Sql) -> None:
+        self.run("dialect:replace_table", name, select)
+
+    def overwrite_view(self, name: Sql, select: Sql) -> None:
+        self.run("dialect:replace_view", name, select)
+
+    def hides_row_identity(self, relation: Relation) -> bool:
+        """Whether a column of the table has the name by which the engine tells its rows apart."""
+        return False
 
     def scratch(self, purpose: str, select: Sql) -> Sql:
         """Keep a result until the engine closes, and return the name of its table."""
@@ -95,6 +106,10 @@ class Engine(ABC):
 
     @abstractmethod
     def describe(self, select: Sql) -> tuple[Column, ...]: ...
+
+    @abstractmethod
+    def upload(self, purpose: str, table: "pyarrow.Table") -> Sql:
+        """Keep a table of text and doubles until the engine closes, and return its name."""
 
     @abstractmethod
     def transaction(self) -> AbstractContextManager[None]:

@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import duckdb
 
 from sqlnb.dialects import DUCKDB
-from sqlnb.engines.base import Access, Address, Engine, Gauge
+from sqlnb.engines.base import Access, Address, Engine
 from sqlnb.errors import SqlnbError
-from sqlnb.relation import Column, Family
+from sqlnb.progress import Gauge
+from sqlnb.relation import Column, Family, Relation
 from sqlnb.templates import Sql
 
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 LOCK_WAIT_SECONDS = 3.0
+_CONFIG: dict[str, Any] = {"autoinstall_known_extensions": False}
 _FAMILIES: dict[str, Family] = {
     r".*\[\d*\]": "list",
     r"VARCHAR.*|ENUM\(.*|UUID|\"?NULL\"?": "string",
@@ -36,6 +38,8 @@ _FAMILIES: dict[str, Family] = {
 
 class DuckDBEngine(Engine):
     dialect = DUCKDB
+    keeps_order = True
+    stores_macros = True
 
     def __init__(self, address: Address, access: Access) -> None:
         super().__init__(address, access)
@@ -75,16 +79,21 @@ class DuckDBEngine(Engine):
         self.cleanup.callback(remove_if_empty)
 
     def _apply_settings(self) -> None:
+        if not self.borrowed:
+            # DuckDB's own bar would write into a pipe.
+            self.set("enable_progress_bar_print", "false")
+            # Readers of one file would otherwise share one folder for what does not fit in memory.
+            self.set("temp_directory", f"{self.path}.{self.scratch_name('spill')}.tmp")
         for name in ("threads", "memory_limit"):
             if (value := self.options.get(name)) is not None:
                 self.set(name, str(value))
 
     def set(self, name: str, value: str) -> None:
         """Change a setting until the engine closes."""
-        [(before,)] = self._rows(self.sql("dialect:setting", name).text)
-        self._rows(self.sql("dialect:change_setting", name, value).text)
         if self.borrowed:
+            [(before,)] = self._rows(self.sql("dialect:setting", name).text)
             self.on_close(self.sql("dialect:change_setting", name, str(before)))
+        self._rows(self.sql("dialect:change_setting", name, value).text)
 
     def on_close(self, statement: Sql) -> None:
         def run() -> None:
@@ -141,6 +150,13 @@ class DuckDBEngine(Engine):
         described = self._rows(self.sql("dialect:describe", select).text)
         return tuple(Column(name, Sql.verbatim(type_), _family(type_)) for name, type_, *_ in described)
 
+    def upload(self, purpose: str, table: object) -> Sql:
+        name = self.scratch_name(purpose)
+        with self.translated_errors():
+            self.connection.register(name, table)
+        self.on_close(self.sql("dialect:drop", "view", name))
+        return name
+
     @contextmanager
     def transaction(self) -> Iterator[None]:
         if self.borrowed and self._transaction_id() == self._transaction_id():
@@ -155,6 +171,9 @@ class DuckDBEngine(Engine):
         with self.translated_errors():
             self.connection.commit()
 
+    def hides_row_identity(self, relation: Relation) -> bool:
+        return relation.find("rowid") is not None
+
     def _transaction_id(self) -> object:
         """It stays the same from one statement to the next only inside a transaction."""
         return self._rows(self.sql("dialect:transaction_id").text)
@@ -165,7 +184,6 @@ class DuckDBEngine(Engine):
 
     def _gauge(self) -> Gauge:
         self.set("enable_progress_bar", "true")
-        self.set("enable_progress_bar_print", "false")
         return lambda: done / 100 if (done := self.connection.query_progress()) >= 0 else None
 
     def _rows(self, statement: str) -> list[tuple[Any, ...]]:
@@ -178,20 +196,15 @@ class DuckDBEngine(Engine):
 
 
 def connect_in_memory() -> duckdb.DuckDBPyConnection:
-    return _configured(duckdb.connect())
+    return duckdb.connect(config=_CONFIG)
 
 
 def _connect(path: Path, *, read_only: bool) -> duckdb.DuckDBPyConnection:
-    try:
-        return _configured(duckdb.connect(path.absolute(), read_only=read_only))
-    except duckdb.ConnectionException:
-        # This process has the file open already, and DuckDB shares it only on the same terms.
-        return duckdb.connect(path.absolute(), read_only=not read_only)
-
-
-def _configured(connection: duckdb.DuckDBPyConnection) -> duckdb.DuckDBPyConnection:
-    connection.execute(DUCKDB.sql("dialect:own_settings").text)
-    return connection
+    # If this process has the file open already, DuckDB shares it only on the same terms.
+    for config, mode in ((_CONFIG, read_only), ({}, False), ({}, True)):
+        with suppress(duckdb.ConnectionException):
+            return duckdb.connect(path.absolute(), read_only=mode, config=config)
+    return duckdb.connect(path.absolute(), read_only=not read_only, config=_CONFIG)
 
 
 def _family(type_name: str) -> Family:

@@ -1,0 +1,61 @@
+"""Score a source, and send the rows where the user wants them."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from sqlnb.errors import SqlnbError
+from sqlnb.options import pick
+from sqlnb.relation import ReadOptions
+from sqlnb.scoring.destinations import file_format, new_object, write_file, write_table
+from sqlnb.scoring.drift import warn_of_drift
+from sqlnb.scoring.in_place import score_in_place
+from sqlnb.scoring.outputs import OutputOptions, PredictOptions, output_columns
+from sqlnb.scoring.query import Scorer, kept_columns
+from sqlnb.scoring.views import view_definition, view_key, view_select, write_view
+from sqlnb.sources import open_source
+from sqlnb.store import Store, Stored
+
+
+def predict(
+    store: Store, stored: Stored, scorer: Scorer, source: object, options: PredictOptions, reading: ReadOptions
+) -> Any:
+    """An Arrow table, or the number of rows written to the destination. A view gives None."""
+    engine = store.engine
+    _check_destination(options)
+    shown, where, replacing = pick(OutputOptions, options), options.get("where"), options.get("replace", False)
+    relation = open_source(engine, source, reading, writable=options.get("in_place", False))
+    warn_of_drift(scorer, relation)
+    if (view := options.get("view")) is not None:
+        definition = view_definition(source, relation, shown, reading, where, options.get("keep"))
+        path = new_object(store, view, relation, replace=replacing)
+        select = view_select(Scorer(engine, stored.fitted, engine.dialect, scorer.card), definition)
+        with engine.transaction():
+            write_view(engine, scorer.model.name, path, select)
+            views = stored.history.views | {view_key(engine, view): definition}
+            store.write_history(scorer.model.name, replace(stored.history, views=views))
+        return None
+
+    with engine.step("Scoring"):
+        if options.get("in_place"):
+            return score_in_place(scorer, relation, shown, where)
+        into = options.get("into")
+        table = None if into is None else new_object(store, into, relation, replace=replacing)
+        outputs = output_columns(scorer.model, engine.dialect, shown)
+        kept = kept_columns(relation, options.get("keep"), options.get("prefix", ""))
+        select = scorer.scored(relation, kept, outputs, shown, where)
+        added = [column.name for column in kept if column.scored] + [output.name for output in outputs]
+        if table is not None:
+            return write_table(engine, select, table, added)
+        if (output := options.get("output")) is not None:
+            return write_file(engine, select, Path(output), added, relation.files)
+        return engine.arrow(select)
+
+
+def _check_destination(options: PredictOptions) -> None:
+    if sum(options.get(name) not in (None, False) for name in ("output", "into", "view", "in_place")) > 1:
+        raise SqlnbError("Pass only one of -o, --into, --view and --in-place.")
+    if options.get("in_place") and options.get("keep"):
+        raise SqlnbError("--in-place keeps every column, so it takes no --keep.")
+    if (output := options.get("output")) is not None:
+        file_format(Path(output))

@@ -1,0 +1,156 @@
+"""A schema of stored models: the catalog `models`, and each model's tables and views."""
+
+import json
+import secrets
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from sqlnb.engines import Engine
+from sqlnb.errors import SqlnbError
+from sqlnb.relation import listed
+from sqlnb.spec import Fitted, Statistics
+from sqlnb.store.codec import FORMAT_VERSION, decode, encode_settings
+from sqlnb.store.names import checked_name
+from sqlnb.templates import Sql
+
+# No suffix holds an underscore, so two models never share the name of an object.
+TABLES = ("features", "priors", "counts", "moments", "bins")
+VIEWS = ("likelihoods", "gaussians")
+MACROS = ("predict", "explain", "tokens")
+
+
+@dataclass(frozen=True)
+class History:
+    """What has been done with a stored model."""
+
+    # For the fingerprint of each batch, whether it was last added or forgotten.
+    batches: dict[str, str] = field(default_factory=dict)
+    # For each scoring view, the source and the options to make it again from.
+    views: dict[str, dict[str, Any]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Stored:
+    fitted: Fitted
+    history: History
+    # Changes whenever the model does.
+    revision: str
+
+
+class Store:
+    def __init__(self, engine: Engine, schema: str) -> None:
+        self.engine = engine
+        catalog, _, name = schema.rpartition(".")
+        self.schema = (catalog or engine.run("dialect:current_catalog")[0][0], name)
+        self.catalog_table = self._path("models")
+
+    def path(self, model: str, suffix: str) -> Sql:
+        return self._path(f"{model}_{suffix}")
+
+    def _path(self, name: str) -> Sql:
+        return self.engine.dialect.ident(*self.schema, name)
+
+    @cached_property
+    def _objects(self) -> set[str]:
+        return {name.lower() for (name,) in self.engine.run("dialect:objects", self.schema)}
+
+    def owns(self, name: str) -> bool:
+        """Whether the object of that name is the catalog or belongs to a model."""
+        model, _, suffix = name.lower().rpartition("_")
+        return name.lower() == "models" or (
+            suffix in (*TABLES, *VIEWS) and any(each["name"] == model for each in self.listing())
+        )
+
+    def listing(self) -> list[dict[str, Any]]:
+        """One record for each model."""
+        if "models" not in self._objects:
+            return []
+        columns = ["name", "label", "rows", "mode", "trained_at", "format_version"]
+        found = {
+            column.name for column in self.engine.describe(self.engine.sql("dialect:select_all", self.catalog_table))
+        }
+        if not found >= {*columns, "revision"}:
+            raise SqlnbError(f"sqlnb did not make the table {self.schema[1]}.models. Pass another --schema.")
+        return [
+            dict(zip(columns, row, strict=True)) for row in self.engine.run("store/catalog:listing", self.catalog_table)
+        ]
+
+    def resolve(self, name: str | None) -> str:
+        """The name of the model that the user means."""
+        names = [record["name"] for record in self.listing()]
+        if not names:
+            raise SqlnbError(
+                f"There is no model in {self.engine.label}. Run sqlnb train first, or check --db and --schema."
+            )
+        if name is None and len(names) > 1:
+            raise SqlnbError(f"There are several models in {self.engine.label}: {listed(names)}. Pass --model.")
+        if name is not None and name.lower() not in names:
+            raise SqlnbError(f"There is no model {name!r} in {self.engine.label}. It has {listed(names)}.")
+        return str(names[0]) if name is None else name.lower()
+
+    def revision(self, name: str) -> str | None:
+        return next(
+            (str(found) for (found,) in self.engine.run("store/catalog:revision", self.catalog_table, name)), None
+        )
+
+    def read(self, name: str) -> Stored:
+        found = self.engine.run("store/catalog:entry", self.catalog_table, name)
+        if not found:
+            raise SqlnbError(f"There is no longer a model {name!r} in {self.engine.label}.")
+        [(version, mode, rows, trained_at, revision, settings, history)] = found
+        if version > FORMAT_VERSION:
+            raise SqlnbError(
+                f"The model {name!r} has format version {version}, and this sqlnb reads up to {FORMAT_VERSION}. Upgrade sqlnb."
+            )
+        features = self.engine.run("store/tables:read_features", self.path(name, "features"))
+        priors = self.engine.run("store/tables:read_priors", self.path(name, "priors"))
+        statistics = Statistics(self.path(name, "counts"), self.path(name, "moments"))
+        model = decode(name, mode, rows, trained_at, settings, features, priors)
+        return Stored(Fitted(model, statistics), History(**json.loads(history)), revision)
+
+    def existing(self, name: str) -> Stored | None:
+        """The model of that name, or None if the name is free to take."""
+        if any(record["name"] == checked_name(name) for record in self.listing()):
+            return self.read(name)
+        macros = {found.lower() for (found,) in self.engine.run("dialect:macros", self.schema)}
+        if taken := {f"{name}_{suffix}" for suffix in (*TABLES, *VIEWS, *MACROS)} & (self._objects | macros):
+            raise SqlnbError(
+                f"sqlnb did not make {self.schema[1]}.{min(taken)}, and will not replace it. Pass another --model."
+            )
+        return None
+
+    def write(self, fitted: Fitted, history: History) -> None:
+        """Store the tables and views of a model, inside the caller's transaction."""
+        engine, model = self.engine, fitted.spec
+        engine.run("dialect:create_schema", engine.dialect.ident(*self.schema))
+        engine.run("store/catalog:create", self.catalog_table)
+        for suffix in TABLES:
+            select = engine.sql(f"store/tables:{suffix}", model, fitted.statistics)
+            engine.overwrite_table(self.path(model.name, suffix), select)
+        counts, moments, priors = (
+            engine.sql("dialect:sibling", self.schema, f"{model.name}_{suffix}")
+            for suffix in ("counts", "moments", "priors")
+        )
+        views = {
+            "likelihoods": engine.sql("model/likelihoods", model=model, features=model.counted_features, counts=counts),
+            "gaussians": engine.sql(
+                "model/gaussians", moments=moments, classes=engine.sql("dialect:select_all", priors)
+            ),
+        }
+        for suffix, select in views.items():
+            engine.overwrite_view(self.path(model.name, suffix), select)
+        engine.run("store/catalog:delete", self.catalog_table, model.name)
+        entry = (encode_settings(model), json.dumps(vars(history)), FORMAT_VERSION, secrets.token_hex(8))
+        engine.run("store/catalog:insert", self.catalog_table, model, *entry)
+
+    def write_history(self, name: str, history: History) -> None:
+        self.engine.run(
+            "store/catalog:set_history", self.catalog_table, name, json.dumps(vars(history)), secrets.token_hex(8)
+        )
+
+    def drop(self, name: str) -> None:
+        for kind, suffixes in (("view", VIEWS), ("table", TABLES)):
+            for suffix in suffixes:
+                self.engine.run("dialect:drop", kind, self.path(name, suffix))
+        self.engine.run("store/catalog:delete", self.catalog_table, name)

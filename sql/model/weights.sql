@@ -1,0 +1,141 @@
+{# What a value adds to each class's score, summed over the features that weigh its tally. `measures` is log, and
+   with alpha 0 also zeros (see model/formulas.sql). #}
+
+{% import 'model/formulas.sql' as formulas %}
+{% import 'model/smoothing.sql' as smoothing %}
+
+{% macro _weighed(features, measure, n) %}
+{% if measure == 'log' %}weight * {% endif %}{{ formulas.evidence(features, measure, n, 't'|sql) }}
+{% endmacro %}
+
+{# Values of one profile have the same evidence in the classes that never had them. #}
+{% macro profile(features) %}
+{% if features|rejectattr('formula', 'in', formulas.ignoring_t)|list %}t{% else %}0{% endif %}
+{% endmacro %}
+
+{# The sparse form, whose size follows the counts and not values times classes. After the CTEs of smoothing():
+   sqlnb_baselines  tally, scope, profile, slot: the evidence of a count of zero
+   sqlnb_deltas     tally, scope, profile, value, slot: what a value's own count adds to that #}
+{% macro sparse(model, features, measures, cells) %}
+{% set singles = features|rejectattr('formula', 'eq', 'pair')|list %}
+{% set pairs = features|selectattr('formula', 'eq', 'pair')|list %}
+{% set zero, n = '0'|sql, 'n'|sql %}
+{% set branches = [] %}
+{% if singles %}
+{% set branch %}
+SELECT
+    {% for measure in measures %}
+    {{ _weighed(singles, measure, n)|indent }}
+        - {{ _weighed(singles, measure, zero)|indent(8) }} AS {{ measure|sql }},
+    {% endfor %}
+    tally, scope, {{ profile(features) }} AS profile, value, slot
+FROM sqlnb_cells
+{% if profile(features) == 't' %}
+JOIN sqlnb_values USING (tally, scope, value)
+{% endif %}
+JOIN sqlnb_contexts USING (tally, scope, slot)
+WHERE formula <> 'pair'
+{% endset %}
+{% set _ = branches.append(branch) %}
+{% endif %}
+{% if pairs %}
+{% set branch %}
+SELECT
+    {% for measure in measures %}
+    {{ _weighed(pairs, measure, 'coalesce(n, 0)'|sql)|indent }} AS {{ measure|sql }},
+    {% endfor %}
+    tally, scope, t AS profile, value, slot
+FROM {{ smoothing.grid(pairs) }}
+WHERE formula = 'pair'
+{% endset %}
+{% set _ = branches.append(branch) %}
+{% endif %}
+{% if model.fixed_values(model.tallies_of(features)) %}
+{% set branch %}
+SELECT {% for measure in measures %}0, {% endfor %}tally, scope, 0, value, 0 FROM sqlnb_values WHERE t = 0
+{% endset %}
+{% set _ = branches.append(branch) %}
+{% endif %}
+{% if features|selectattr('formula', 'eq', 'bernoulli')|list %}
+{% set branch %}
+SELECT
+    {% for measure in measures %}
+    {% if measure == 'log' %}weight * {% endif %}(
+        vocabulary * {{ formulas.absence(measure, zero) }}
+        + sum({{ formulas.absence(measure, 'coalesce(n, 0)'|sql) }} - {{ formulas.absence(measure, zero) }})
+    ),
+    {% endfor %}
+    tally, 'rows', 0, {{ alphabet.ROW_TOKEN|literal }}, slot
+FROM sqlnb_contexts
+LEFT JOIN sqlnb_cells USING (tally, scope, slot)
+WHERE formula = 'bernoulli'
+GROUP BY tally, slot, weight, alpha, vocabulary, class_rows
+{% endset %}
+{% set _ = branches.append(branch) %}
+{% endif %}
+{{ smoothing.smoothing(model, features, cells) }},
+
+sqlnb_baselines AS (
+    SELECT
+        {% for measure in measures %}
+        sum({{ _weighed(singles, measure, zero)|indent(8) if singles else zero }}) AS {{ measure|sql }},
+        {% endfor %}
+        tally, scope, profile, slot
+    FROM (SELECT DISTINCT tally, scope, {{ profile(features) }} AS profile, {{ profile(features) }} AS t FROM sqlnb_values) AS sqlnb_profiles
+    JOIN sqlnb_contexts USING (tally, scope)
+    WHERE formula <> 'pair'
+    GROUP BY tally, scope, profile, slot
+),
+
+sqlnb_deltas AS (
+    {{ branches|join('\n\nUNION ALL\n\n')|indent }}
+)
+{% endmacro %}
+
+{% macro _pivoted(model, measures, relation, keys) %}
+SELECT
+    {% for measure in measures %}
+    {% for slot in range(model.classes|length) %}
+    {{ d.sum_if(measure|sql, 'slot = {}'|sql(slot)) }} AS {{ measure|sql }}_{{ slot }},
+    {% endfor %}
+    {% endfor %}
+    {{ keys|sql }}
+FROM {{ relation|sql }}
+GROUP BY {{ keys|sql }}
+{% endmacro %}
+
+{# The wide form, after the CTEs of sparse(): tally, value, and a column <measure>_<slot> for each class. #}
+{% macro wide(model, measures) %}
+SELECT
+    tally,
+    value
+    {%- for measure in measures %}
+    {% for slot in range(model.classes|length) %}
+    {% set column = '{}_{}'|sql(measure|sql, slot) %},
+    coalesce(baseline.{{ column }}, 0) + coalesce(delta.{{ column }}, 0) AS {{ column }}
+    {%- endfor %}
+    {% endfor %}
+
+FROM (
+    {{ _pivoted(model, measures, 'sqlnb_deltas', 'tally, scope, profile, value')|indent }}
+) AS delta
+LEFT JOIN (
+    {{ _pivoted(model, measures, 'sqlnb_baselines', 'tally, scope, profile')|indent }}
+) AS baseline USING (tally, scope, profile)
+{% endmacro %}
+
+{# The wide form as a query of its own, on a table of counts. #}
+{% macro of_counts(model, features, measures, counts) %}
+WITH {{ sparse(model, features, measures, smoothing.cells(model, model.tallies_of(features), counts)) }}
+
+{{ wide(model, measures) }}
+{% endmacro %}
+
+{# ln of the normal density is constant - scale * (x - mean)^2. One row for each gaussian feature and class. #}
+{% macro normals(gaussians) %}
+SELECT feature, class, mean, 0.5 / variance AS scale, -0.5 * ln(2 * pi() * variance) AS constant
+FROM (
+    {{ gaussians|indent }}
+) AS sqlnb_gaussians
+WHERE variance > 0
+{% endmacro %}

@@ -1,0 +1,41 @@
+{# Small pieces that the scoring templates share. #}
+
+{# A sum in groups, since one long chain of + is too deep for a parser. #}
+{% macro total(terms) %}
+{% if terms|length <= 40 %}
+{{ terms|join('\n+ ') }}
+{% else %}
+{% set groups = [] %}
+{% for group in terms|batch(40) %}{% set _ = groups.append('({})'|sql(group|join(' + '))) %}{% endfor %}
+{{ total(groups) }}
+{% endif %}
+{% endmacro %}
+
+{# `pattern` filled with each slot in turn. #}
+{% macro each_slot(card, pattern, separator=', ') %}
+{% for slot in card.slots %}{{ pattern|sql(slot) }}{% if not loop.last %}{{ separator|sql }}{% endif %}{% endfor %}
+{% endmacro %}
+
+{# `pattern` filled with the slot that the expression `slot` holds. #}
+{% macro pick(card, pattern, slot) %}
+{% if card.slots|length <= 16 %}
+CASE {{ slot }}{% for each in card.slots %} WHEN {{ each }} THEN {{ pattern|sql(each) }}{% endfor %} END
+{% else %}
+{{ d.element(d.list([each_slot(card, pattern)]), '{} + 1'|sql(slot)) }}
+{% endif %}
+{% endmacro %}
+
+{% macro log_density(x, mean, scale, constant) %}{{ constant }} - {{ scale }} * (({{ x }} - {{ mean }}) * ({{ x }} - {{ mean }})){% endmacro %}
+
+{# One row for each of `normals`: its tally, and lists by slot of the mean, scale and constant. #}
+{% macro normals_table(card, normals) %}
+{% set rows = [] %}
+{% for normal in normals %}
+{% set _ = rows.append((card.model.tally_ids[normal.tally.name], d.doubles(normal.means), d.doubles(normal.scales), d.doubles(normal.constants))) %}
+{% endfor %}
+{{ d.values({'tally': 'INTEGER'|sql, 'means': d.double_list, 'scales': d.double_list, 'constants': d.double_list}, rows) }}
+{% endmacro %}
+
+{% macro ids(card, tallies) %}
+{% for tally in tallies %}{{ card.model.tally_ids[tally.name] }}{% if not loop.last %}, {% endif %}{% endfor %}
+{% endmacro %}

@@ -1,0 +1,145 @@
+{# Read a cell as its input's type. A value gets one key, whatever its source and the type it has there.
+   `input` is how the model reads the column, `column` what the source has, and `cell` the expression for it. #}
+
+{% import 'sources/notation.sql' as notation %}
+
+{% set numeric_families = ['integer', 'float', 'double', 'decimal'] %}
+
+{# The first of `branches`, pairs of families and SQL, that fits the column. #}
+{% macro _by_family(column, cell, branches, otherwise) %}
+{% if column.family != 'unknown' %}
+{% set fitting = [] %}
+{% for families, branch in branches if column.family in families %}{% set _ = fitting.append(branch) %}{% endfor %}
+{{ fitting[0] if fitting else otherwise }}
+{% else %}
+CASE {% for families, branch in branches %}WHEN {{ d.has_family(cell, families) }} THEN {{ branch }} {% endfor %}ELSE {{ otherwise }} END
+{% endif %}
+{% endmacro %}
+
+{% macro _as_text(column, cell) %}{{ cell if column.type == d.text else d.as_text(cell) }}{% endmacro %}
+
+{% macro _wrong_type(input, cell, wanted, type) %}
+CASE WHEN {{ cell }} IS NOT NULL THEN {{ d.fail(
+    ('Column %r was trained as %s, but here it has another type. Cast it, or retrain.'|format(input.name, wanted))|literal,
+    type
+) }} END
+{% endmacro %}
+
+{# NULL for a word that means missing, and an error for any other. #}
+{% macro _unreadable(input, text, wanted, type) %}
+CASE WHEN lower({{ d.trim(text) }}) NOT IN ('', {{ alphabet.MISSING_WORDS|map('literal')|join }}) THEN {{ d.fail(
+    '{} || substr({}, 1, 40) || {}'|sql(
+        ('Column %r holds "'|format(input.name))|literal,
+        text,
+        ('", which is not %s. Mend the cell, or pass --missing with that word.'|format(wanted))|literal,
+    ),
+    type
+) }} END
+{% endmacro %}
+
+{% macro _without_missing(input, column, text) %}
+{% set words = (input.missing_words + column.notation.missing)|unique|list %}
+{% if words %}CASE WHEN lower({{ d.trim(text) }}) NOT IN ({{ words|map('lower')|map('literal')|join }}) THEN {{ text }} END{% else %}{{ text }}{% endif %}
+{% endmacro %}
+
+{% macro number_text(column, text) %}
+{{ notation.standard_number(d.trim(text), column.notation) if column.notation.decimal != '.' or column.notation.thousands else text }}
+{% endmacro %}
+
+{% macro time_text(column, text) %}{{ notation.standard_time(d.trim(text), column.notation) }}{% endmacro %}
+
+{# A double, which may not be finite. A FLOAT goes through its digits, so that its 0.1 is the 0.1 of a DOUBLE. #}
+{% macro _number(input, column, cell) %}
+{% set text = _without_missing(input, column, _as_text(column, cell)) %}
+{% set parsed = 'coalesce({}, {})'|sql(d.try_double(number_text(column, text)), _unreadable(input, text, 'a number', d.double)) %}
+{{ parsed if input.missing_words or column.notation.missing else _by_family(column, cell, [(['integer', 'double'], d.any_to_double(cell, column))], parsed) }}
+{% endmacro %}
+
+{% macro _seconds(input, column, cell) %}
+{% set text = _without_missing(input, column, _as_text(column, cell)) %}
+{% if input.reading == 'timestamp' and column.family == 'timestamp' %}
+{{ d.epoch(cell) }}
+{% elif input.reading == 'timestamp' %}
+coalesce({{ d.try_epoch(time_text(column, text)) }}, {{ _unreadable(input, text, 'a date', d.double) }})
+{% else %}
+coalesce({{ d.try_time_seconds(time_text(column, text)) }}, {{ _unreadable(input, text, 'a time', d.double) }})
+{% endif %}
+{% endmacro %}
+
+{# A number, date or time as a double. #}
+{% macro measure(input, column, cell) %}
+{{ _number(input, column, cell) if input.reading == 'number' else _seconds(input, column, cell) }}
+{% endmacro %}
+
+{# NaN and infinity are missing. The bound keeps squares from overflowing. #}
+{% macro finite(x) %}
+CASE WHEN abs({{ x }}) <= {{ 1e100|literal }} THEN {{ x }} WHEN abs({{ x }}) <= {{ 1.7976931348623157e308|literal }} THEN sign({{ x }}) * {{ 1e100|literal }} END
+{% endmacro %}
+
+{% macro _double_key(x) %}
+CASE WHEN abs({{ x }}) < {{ 1e18|literal }} AND {{ x }} = floor({{ x }}) THEN {{ d.as_text('CAST({} AS BIGINT)'|sql(x)) }} WHEN abs({{ x }}) <= {{ 1.7976931348623157e308|literal }} THEN {{ d.double_text(x) }} END
+{% endmacro %}
+
+{# Whole numbers keep their digits, which a double would round above 2^53. #}
+{% macro _number_key(input, column, cell) %}
+{% set text = _without_missing(input, column, _as_text(column, cell)) %}
+{% set digits = d.trim(number_text(column, text)) %}
+{% if column.family == 'integer' %}{{ text }}{% else %}
+CASE WHEN {{ d.matches(digits, '^-?[1-9][0-9]*([.]0*)?$') }} THEN split_part({{ digits }}, '.', 1) ELSE {{ _double_key(_number(input, column, cell)) }} END
+{% endif %}
+{% endmacro %}
+
+{% macro _boolean_key(input, column, cell) %}
+{% set text = _as_text(column, cell) %}
+{% set spelled = input.booleans or ('true', 'false') %}
+{% set typed = "CASE {} WHEN 'true' THEN {} WHEN 'false' THEN {} END"|sql(text, spelled[0]|literal, spelled[1]|literal) %}
+{% set parsed %}
+CASE WHEN lower({{ d.trim(text) }}) IN ('true', 't', 'yes', 'y', '1', '1.0') THEN {{ spelled[0]|literal }} WHEN lower({{ d.trim(text) }}) IN ('false', 'f', 'no', 'n', '0', '0.0') THEN {{ spelled[1]|literal }} ELSE {{ _unreadable(input, text, 'true or false', d.text) }} END
+{% endset %}
+{{ typed if column.family == 'boolean' else parsed }}
+{% endmacro %}
+
+{% macro _string(input, column, cell) %}
+{% set branches = [(['string', 'other'], _as_text(column, cell))] %}
+{% if input.booleans %}{% set _ = branches.append((['boolean'], _boolean_key(input, column, cell))) %}{% endif %}
+{% if input.numeric %}{% set _ = branches.append((numeric_families, _number_key(input, column, cell))) %}{% endif %}
+{{ _by_family(column, cell, branches, _wrong_type(input, cell, 'text', d.text)) }}
+{% endmacro %}
+
+{# A list's elements as text. In a text file it is written as a JSON array. #}
+{% macro _list(input, column, cell) %}
+{{ _by_family(column, cell, [(['list', 'string'], d.as_texts(cell))], _wrong_type(input, cell, 'a list', d.text_list)) }}
+{% endmacro %}
+
+{# Any input that is not measured. A string is still to be cleaned, which is cheaper after grouping. #}
+{% macro value(input, column, cell) %}
+{% if input.reading == 'string' %}{{ _string(input, column, cell) }}
+{% elif input.reading == 'list' %}{{ _list(input, column, cell) }}
+{% elif input.reading == 'boolean' %}{{ _boolean_key(input, column, cell) }}
+{% elif input.reading == 'number' %}{{ _number_key(input, column, cell) }}
+{% elif input.reading == 'timestamp' %}{{ d.epoch_text(_seconds(input, column, cell)) }}
+{% else %}substr({{ d.epoch_text(_seconds(input, column, cell)) }}, 12)
+{% endif %}
+{% endmacro %}
+
+{% macro cleaned(input, value) %}
+{% if input.reading == 'string' %}nullif({{ d.nfc(d.trim(value)) }}, ''){% else %}{{ value }}{% endif %}
+{% endmacro %}
+
+{% macro key(input, column, cell) %}{{ cleaned(input, value(input, column, cell)) }}{% endmacro %}
+
+{% macro source_cell(column) %}sqlnb_source.{{ column.name|ident }}{% endmacro %}
+
+{# How many times a row counts. #}
+{% macro weight(input, column) %}
+{% set weight = measure(input, column, source_cell(column)) %}
+CASE WHEN {{ weight }} BETWEEN 0 AND {{ 1e100|literal }} THEN {{ weight }} ELSE {{ d.fail(
+    '{} || coalesce({}, {}) || {}'|sql(
+        ('The weight column %r holds '|format(column.name))|literal,
+        d.as_text(source_cell(column)),
+        'an empty cell'|literal,
+        '. Every weight must be a number, 0 or more.'|literal,
+    ),
+    d.double
+) }} END
+{% endmacro %}

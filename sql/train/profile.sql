@@ -1,0 +1,64 @@
+{# What the first rows say about each column, to infer its kind from. One row for each column; `item` is its
+   position in `columns`. With `filled`, these are the first rows in which any of them has a value. #}
+{% import 'read/values.sql' as values %}
+{% set items, cells = [], [] %}
+{% for column in columns %}
+{% set text = d.as_text('sqlnb_head.{}'|sql(column.name|ident)) %}
+{% set text = "CASE WHEN sqlnb_head.{} IS NOT NULL THEN '_' END"|sql(column.name|ident) if column.name in counted_only else text %}
+{% set _ = items.append(loop.index0), cells.append(values.time_text(column, values.number_text(column, text)) if column.notation.respells else text) %}
+{% endfor %}
+{% set iso_date = '^[0-9]{4}-[0-9]{1,2}-[0-9]{1,2}([ T][0-9].*)?$' %}
+{% macro rows_where(condition) %}coalesce({{ d.sum_if('n'|sql, condition|sql) }}, 0){% endmacro %}
+WITH sqlnb_head AS (
+    SELECT 1 AS sqlnb_one, sqlnb_source.*
+    FROM (
+        {{ source|indent(8) }}
+    ) AS sqlnb_source
+    {% if filled %}
+    WHERE {% for column in columns %}lower({{ d.trim(d.as_text(column.name|ident)) }}) NOT IN ('', {{ missing_words|map('lower')|map('literal')|join }}){% if not loop.last %} OR {% endif %}{% endfor %}
+
+    {% endif %}
+    LIMIT {{ limit }}
+),
+
+sqlnb_cells AS (
+    SELECT item, {{ d.trim('substr(cell, 1, 200)'|sql) }} AS cell, count(*) AS n
+    FROM (
+        {{ d.stack('sqlnb_head'|sql, ['sqlnb_one'|sql], items, cells)|indent(8) }}
+    ) AS sqlnb_stacked
+    GROUP BY 1, 2
+),
+
+sqlnb_traits AS (
+    SELECT
+        item,
+        n,
+        nullif(cell, '') AS cell,
+        lower(cell) IN ({{ missing_words|map('lower')|map('literal')|join }}) AS missing,
+        {{ d.try_double('cell'|sql) }} AS number
+    FROM sqlnb_cells
+)
+
+SELECT
+    item,
+    sum(n) AS seen,
+    {{ rows_where('cell IS NOT NULL') }} AS filled,
+    count(cell) AS different,
+    {{ rows_where('missing') }} AS missing,
+    {{ rows_where('NOT missing AND number IS NOT NULL') }} AS numbers,
+    {{ rows_where('NOT missing AND number <> floor(number)') }} AS fractions,
+    {{ rows_where(d.matches('cell'|sql, '^[-+]?0[0-9]+$')) }} AS padded,
+    {{ rows_where(d.matches('cell'|sql, '^([$€£¥] ?-?[0-9][0-9.,]*|-?[0-9][0-9.,]*( ?[%€£°]| [^ 0-9]{1,4}))$')) }} AS with_units,
+    {{ rows_where(d.matches('cell'|sql, iso_date)) }} AS dates,
+    {{ rows_where(d.matches('cell'|sql, '^([01]?[0-9]|2[0-3]):[0-5][0-9](:[0-9.]+)?$')) }} AS times,
+    {{ rows_where("lower(cell) IN ('true', 'false')") }} AS booleans,
+    {{ rows_where(d.matches('cell'|sql, '^\\[(".*)?$|^\\[]$')) }} AS arrays,
+    {{ rows_where(d.matches('cell'|sql, '[' ~ alphabet.CJK ~ 'ก-໿က-႟ក-៿]')) }} AS unspaced,
+    sum(n * (length(cell) - length(replace(cell, ' ', '')) + 1)) AS words,
+    sum(n * length(cell)) AS characters,
+    max(number) - min(number) AS span,
+    min(cell) AS first_value,
+    max(cell) AS last_value,
+    min(CASE WHEN NOT missing AND number IS NULL AND NOT {{ d.matches('cell'|sql, iso_date) }} THEN cell END) AS stray
+FROM sqlnb_traits
+GROUP BY item

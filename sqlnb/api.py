@@ -1,0 +1,116 @@
+"""The functions that make and find models."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import replace as amended
+from typing import Any, Unpack
+
+from sqlnb.engines import Address, EngineOptions
+from sqlnb.engines.duckdb import connect_in_memory
+from sqlnb.evaluation import folds
+from sqlnb.evaluation.metrics import MetricOptions
+from sqlnb.evaluation.results import Evaluation
+from sqlnb.model import Home, Model, claim, saved
+from sqlnb.options import pick, refuse_unknown
+from sqlnb.relation import ReadOptions, Relation
+from sqlnb.sources import open_source
+from sqlnb.store import History
+from sqlnb.store.names import checked_name, name_from
+from sqlnb.training import fit
+from sqlnb.training.options import TrainOptions
+from sqlnb.training.outline import outline_model
+from sqlnb.training.rows import labelled_rows
+from sqlnb.training.updating import merge_models
+
+DEFAULT_DB = "models.duckdb"
+
+
+class _Storing(EngineOptions, total=False):
+    schema: str
+
+
+class _Training(TrainOptions, ReadOptions, _Storing, total=False): ...
+
+
+class _Validating(_Training, folds.SplitOptions, MetricOptions, total=False): ...
+
+
+def train(
+    source: object, *, db: Any = None, name: str | None = None, replace: bool = False, **options: Unpack[_Training]
+) -> Model:
+    """Train a model on the source and store it in `db`, or in memory."""
+    refuse_unknown(_Training, options)
+    home, training = _home(db, options), pick(TrainOptions, options)
+    name = name and checked_name(name)
+    with home.open("create") as store:
+        engine = store.engine
+        relation = open_source(engine, source, pick(ReadOptions, options))
+        outline = outline_model(engine, relation, name or name_from(relation.name), training)
+        outline = amended(
+            outline, recipe=_recipe(relation, {**training, **pick(ReadOptions, options), "label": outline.label.name})
+        )
+        views = claim(store, outline, replace=replace)
+        fitted = fit(engine, outline, labelled_rows(engine, outline, relation), training)
+        return saved(home, store, fitted, History(views=views))
+
+
+def load(name: str | None = None, *, db: Any = DEFAULT_DB, **options: Unpack[_Storing]) -> Model:
+    """The stored model of that name, or the only one."""
+    refuse_unknown(_Storing, options)
+    home = _home(db, options)
+    with home.open("read") as store:
+        return Model(home, store.read(store.resolve(name)))
+
+
+def validate(source: object, *, db: Any = None, **options: Unpack[_Validating]) -> Evaluation:
+    """Estimate how well `train` with these options would do on new rows. Nothing is stored."""
+    refuse_unknown(_Validating, options)
+    with _home(db, options).open("read") as store:
+        relation = open_source(store.engine, source, pick(ReadOptions, options))
+        return folds.validate(
+            store.engine,
+            relation,
+            pick(TrainOptions, options),
+            pick(folds.SplitOptions, options),
+            pick(MetricOptions, options),
+        )
+
+
+def merge(
+    models: Sequence[str], *, name: str, db: Any = DEFAULT_DB, replace: bool = False, **options: Unpack[_Storing]
+) -> Model:
+    """Add up plain models of one database, into the model that all their rows would have given."""
+    refuse_unknown(_Storing, options)
+    home = _home(db, options)
+    with home.open("write") as store:
+        fitted, history = merge_models(
+            store.engine, checked_name(name), [store.read(store.resolve(each)) for each in models]
+        )
+        return saved(home, store, fitted, amended(history, views=claim(store, fitted.spec, replace=replace)))
+
+
+def list_models(*, db: Any = DEFAULT_DB, **options: Unpack[_Storing]) -> list[dict[str, Any]]:
+    """The name, label, rows, mode, trained_at and format_version of each stored model."""
+    refuse_unknown(_Storing, options)
+    with _home(db, options).open("read") as store:
+        return store.listing()
+
+
+def drop(name: str, *, db: Any = DEFAULT_DB, **options: Unpack[_Storing]) -> None:
+    """Remove a stored model."""
+    load(name, db=db, **options).drop()
+
+
+def _home(db: Any, options: _Storing) -> Home:
+    private = db is None or (isinstance(db, str) and db == ":memory:")
+    address = Address(connect_in_memory() if private else db, pick(EngineOptions, options))
+    return Home(address, options.get("schema", "sqlnb"), private)
+
+
+def _recipe(relation: Relation, options: dict[str, object]) -> dict[str, Any] | None:
+    """What must be the same for training to replace a model unasked."""
+    if relation.origin is None:
+        return None
+    given = {name: value for name, value in options.items() if value is not None and value is not False and value != []}
+    recipe: dict[str, Any] = json.loads(json.dumps({"source": relation.origin, "options": given}, default=str))
+    return recipe

@@ -1,0 +1,233 @@
+"""The commands. Each is a thin layer over the function or method of the same name."""
+
+import os
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import sqlnb
+from sqlnb.cli import terminal
+from sqlnb.cli.parameters import (
+    DATABASE,
+    DEFAULT_DB,
+    METRICS,
+    OUTPUTS,
+    READING,
+    TRAINING,
+    Again,
+    AsJson,
+    ModelName,
+    Replace,
+    Source,
+    given,
+    sharing,
+)
+from sqlnb.errors import messages
+
+app = typer.Typer(
+    help="Naive Bayes that lives in the database.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+def _load(model: str | None, options: dict[str, Any]) -> "sqlnb.Model":
+    return sqlnb.load(model, **given(options, DATABASE))
+
+
+@app.command()
+@sharing(TRAINING, READING, DATABASE)
+def train(
+    source: Source,
+    model: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The model's name; by default the source's.")
+    ] = None,
+    replace: Replace = False,
+    **options: Any,
+) -> None:
+    """Train a model and store it in the database."""
+    trained = sqlnb.train(source, name=model, replace=replace, **given(options, TRAINING, READING, DATABASE))
+    terminal.show_training(trained.spec, source, options)
+
+
+@app.command()
+@sharing(OUTPUTS, READING, DATABASE)
+def predict(
+    source: Source,
+    output: Annotated[
+        str | None, typer.Option("-o", "--output", metavar="FILE", help="Write a .parquet, .csv, .tsv or .jsonl file.")
+    ] = None,
+    into: Annotated[str | None, typer.Option(metavar="TABLE", help="Write a new table.")] = None,
+    view: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Make a view that scores, and follows the model.")
+    ] = None,
+    in_place: Annotated[
+        bool, typer.Option("--in-place", help="Add or refresh the output columns of the source table.")
+    ] = False,
+    replace: Replace = False,
+    where: Annotated[
+        str | None, typer.Option(metavar="SQL", help="Score only the rows that meet this condition.")
+    ] = None,
+    keep: Annotated[
+        list[str] | None, typer.Option(metavar="COL", help="Keep only this input column. Repeatable.")
+    ] = None,
+    model: ModelName = None,
+    **options: Any,
+) -> None:
+    """Score rows: to the terminal, a pipe, a file, a table or a view."""
+    loaded = _load(model, options)
+    shared = {"replace": replace, "where": where, "keep": keep, **given(options, OUTPUTS, READING)}
+    if output not in (None, "-") or into or view or in_place:
+        rows = loaded.predict(source, output=output, into=into, view=view, in_place=in_place, **shared)
+        messages.info(
+            f"Made the view {view}."
+            if view
+            else f"Scored {rows:,} row{'s' * (rows != 1)} into {output or into or source}."
+        )
+        return
+    # Through a file, so that a slow reader does not keep the database locked, and an error leaves no partial output.
+    with tempfile.TemporaryDirectory(prefix="sqlnb-") as folder:
+        file = Path(folder, "scored.csv")
+        rows = loaded.predict(source, output=file, **shared)
+        if sys.stdout.isatty():
+            terminal.show_predictions(file, rows)
+        else:
+            with file.open("rb") as scored:
+                shutil.copyfileobj(scored, sys.stdout.buffer, 1 << 20)
+
+
+@app.command()
+@sharing(METRICS, READING, DATABASE)
+def evaluate(
+    source: Source,
+    as_json: AsJson = False,
+    errors: Annotated[int, typer.Option(metavar="N", help="Show the N misclassified rows that it was surest of.")] = 0,
+    model: ModelName = None,
+    **options: Any,
+) -> None:
+    """Judge a model on labelled rows."""
+    terminal.show(_load(model, options).evaluate(source, errors=errors, **given(options, METRICS, READING)), as_json)
+
+
+@app.command()
+@sharing(TRAINING, METRICS, READING, DATABASE)
+def validate(
+    source: Source,
+    folds: Annotated[int | None, typer.Option(metavar="N", help="The number of folds; 5 by default.")] = None,
+    holdout: Annotated[
+        float | None, typer.Option(metavar="FRACTION", help="Test once, on this share of the rows.")
+    ] = None,
+    time: Annotated[
+        str | None, typer.Option(metavar="COL", help="Train on earlier rows and test on later ones.")
+    ] = None,
+    seed: Annotated[int, typer.Option(metavar="N", help="Another seed deals other folds.")] = 0,
+    as_json: AsJson = False,
+    **options: Any,
+) -> None:
+    """Estimate how well training would do on new rows. Nothing is stored."""
+    if options["db"] == DEFAULT_DB and (os.path.exists(source) or not os.path.exists(DEFAULT_DB)):
+        options["db"] = None  # a file needs no database
+    shared = given(options, TRAINING, METRICS, READING, DATABASE)
+    terminal.show(sqlnb.validate(source, folds=folds, holdout=holdout, time=time, seed=seed, **shared), as_json)
+
+
+@app.command()
+@sharing(READING, DATABASE)
+def update(source: Source, again: Again = False, model: ModelName = None, **options: Any) -> None:
+    """Add labelled rows to a model."""
+    terminal.show_size(_load(model, options).update(source, again=again, **given(options, READING)).spec)
+
+
+@app.command()
+@sharing(READING, DATABASE)
+def forget(source: Source, again: Again = False, model: ModelName = None, **options: Any) -> None:
+    """Take labelled rows out of a model."""
+    terminal.show_size(_load(model, options).forget(source, again=again, **given(options, READING)).spec)
+
+
+@app.command()
+@sharing(DATABASE)
+def merge(
+    models: Annotated[list[str], typer.Argument(metavar="MODEL MODEL...", help="The plain models to add up.")],
+    model: Annotated[str, typer.Option(metavar="NAME", help="The name of the merged model.")],
+    replace: Replace = False,
+    **options: Any,
+) -> None:
+    """Add up plain models, into the model that all their rows would have given."""
+    terminal.show_size(sqlnb.merge(models, name=model, replace=replace, **given(options, DATABASE)).spec)
+
+
+@app.command()
+@sharing(DATABASE)
+def inspect(
+    as_json: AsJson = False,
+    top: Annotated[int, typer.Option(metavar="N", min=0, help="How many telling values to show for each class.")] = 10,
+    model: ModelName = None,
+    **options: Any,
+) -> None:
+    """Show the features by importance, and the values that tell most for each class."""
+    terminal.show(_load(model, options).inspect(top=top), as_json)
+
+
+@app.command()
+@sharing(METRICS, READING, DATABASE)
+def report(
+    output: Annotated[str, typer.Option("-o", "--output", metavar="FILE", help="The HTML file to write.")],
+    source: Annotated[
+        str | None, typer.Argument(metavar="[SOURCE]", help="Labelled rows to judge the model on.")
+    ] = None,
+    model: ModelName = None,
+    **options: Any,
+) -> None:
+    """Write one HTML file that shows the model, and how it does on SOURCE."""
+    _load(model, options).report(source, output=output, **given(options, METRICS, READING))
+    messages.info(f"Wrote {output}.")
+
+
+@app.command()
+@sharing(OUTPUTS, DATABASE)
+def export(
+    table: Annotated[str, typer.Option(metavar="NAME", help="The table that the SELECT scores.")],
+    dialect: Annotated[str, typer.Option(metavar="NAME", help="duckdb, postgres or spark.")] = "duckdb",
+    dbt: Annotated[
+        bool, typer.Option("--dbt", help="Write a dbt model: NAME is a ref, and SOURCE.NAME a source.")
+    ] = False,
+    model: ModelName = None,
+    **options: Any,
+) -> None:
+    """Print one SELECT that scores a table without any object of sqlnb's."""
+    terminal.show_sql(_load(model, options).export(table, dialect=dialect, dbt=dbt, **given(options, OUTPUTS)))
+
+
+@app.command()
+@sharing(DATABASE)
+def copy(
+    to: Annotated[str, typer.Option(metavar="DB", help="The database to copy the model to.")],
+    name: Annotated[str | None, typer.Option(metavar="NAME", help="Another name for the copy.")] = None,
+    replace: Replace = False,
+    model: ModelName = None,
+    **options: Any,
+) -> None:
+    """Copy a model to another database."""
+    messages.info(f"Copied the model {_load(model, options).copy(to, name=name, replace=replace).name}.")
+
+
+@app.command("list")
+@sharing(DATABASE)
+def list_models(as_json: AsJson = False, **options: Any) -> None:
+    """List the stored models."""
+    terminal.show_records(sqlnb.list(**given(options, DATABASE)), as_json)
+
+
+@app.command()
+@sharing(DATABASE)
+def drop(model: Annotated[str, typer.Option(metavar="NAME", help="The model to remove.")], **options: Any) -> None:
+    """Remove a model, with its macros and scoring views."""
+    sqlnb.drop(model, **given(options, DATABASE))
+    messages.info(f"Dropped the model {model}.")

@@ -1,0 +1,112 @@
+"""The options that several commands share. `sharing` adds a group of them to a command's **options."""
+
+import inspect
+from collections.abc import Callable
+from typing import Annotated, Any, TypeVar
+
+import typer
+
+Command = TypeVar("Command", bound=Callable[..., None])
+
+Source = Annotated[
+    str,
+    typer.Argument(
+        metavar="SOURCE",
+        show_default=False,
+        help="A Parquet, CSV or JSON Lines file, a glob, a folder, - for standard input, a table or view, or a SELECT.",
+    ),
+]
+ModelName = Annotated[str | None, typer.Option("--model", metavar="NAME", help="The model, if there are several.")]
+Replace = Annotated[bool, typer.Option("--replace", help="Replace what has that name already.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Again = Annotated[bool, typer.Option("--again", help="Apply a batch that has been applied already.")]
+
+
+def _group(panel: str, **options: tuple[Any, str | None, str]) -> list[inspect.Parameter]:
+    """Each option is its type, the word for its value, and its help."""
+    parameters = []
+    for name, (type_, metavar, help_) in options.items():
+        flag, variable = "--" + name.replace("_", "-"), "SQLNB_DB" if name == "db" else None
+        option = typer.Option(flag, metavar=metavar, help=help_, rich_help_panel=panel, envvar=variable)
+        default = _DEFAULTS.get(name, False if type_ is bool else None)
+        annotation = Annotated[type_ if default is not None else type_ | None, option]  # type: ignore[valid-type]
+        parameters.append(
+            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
+        )
+    return parameters
+
+
+DEFAULT_DB = "models.duckdb"
+_DEFAULTS: dict[str, object] = {"db": DEFAULT_DB, "schema": "sqlnb"}
+
+DATABASE = _group(
+    "Database",
+    db=(str, "DB", "A DuckDB file, or a postgresql://, spark:// or sc:// URL."),
+    schema=(str, "NAME", "The schema that holds the models."),
+    show_sql=(bool, None, "Print each statement to standard error."),
+    threads=(int, "N", "The most threads to use."),
+    memory_limit=(str, "SIZE", "The most memory to use, such as 1GB."),
+)
+READING = _group(
+    "Reading the source",
+    source_db=(str, "FILE", "Another DuckDB file that holds the source table."),
+    encoding=(str, "NAME", "The encoding of a text file, if it is not UTF-8."),
+    delimiter=(str, "CHAR", "What separates the cells."),
+    quote=(str, "CHAR", "What quotes a cell; '' for nothing."),
+    skip=(int, "N", "Lines to skip at the top."),
+    columns=(str, "A,B,C", "The names of the columns of a file that has no header."),
+    decimal=(str, "CHAR", "The decimal mark: . or ,"),
+    date_format=(str, "FORMAT", "How dates are written, such as %d/%m/%Y."),
+    missing=(list[str], "WORD", "A word that means a missing number or date. Repeatable."),
+)
+TRAINING = _group(
+    "Training",
+    label=(str, "COL", "The column to predict."),
+    plain=(bool, None, "Textbook Naive Bayes, without bins, pairs and weights."),
+    feature=(
+        list[str],
+        "COL=KIND",
+        "A column's kind: categorical, gaussian, binned, multinomial, presence, bernoulli, complement or counts. "
+        "COL may be a pattern. Repeatable.",
+    ),
+    ignore=(list[str], "COL", "A column, or a pattern of columns, to leave out. Repeatable."),
+    alpha=(float, "A", "What smoothing adds to each count; 0 for maximum likelihood."),
+    weight=(str, "COL", "The column that says how many times a row counts."),
+    priors=(str, "PRIORS", "'uniform', or CLASS=P,CLASS=P,..."),
+    ngrams=(int, "N", "Count phrases of up to N words."),
+    min_token_length=(int, "N", "The fewest characters in a word."),
+)
+OUTPUTS = _group(
+    "Output columns",
+    prefix=(str, "TEXT", "Put this before the name of each output column."),
+    proba=(bool, None, "Add p_<class>, the probability of each class."),
+    scores=(bool, None, "Add score_<class>, the log joint of each class."),
+    explain=(int, "N", "Add reasons: the N strongest for and against the prediction."),
+    evidence=(bool, None, "Add runner_up and evidence: every reason and the prior, as a list."),
+    top=(int, "N", "Give the N best classes."),
+    threshold=(float, "P", "Predict --positive when its probability is P or more."),
+    positive=(str, "CLASS", "The class that --threshold is for."),
+)
+METRICS = _group(
+    "Metrics",
+    positive=(str, "CLASS", "The class for ROC AUC, lift and thresholds. Of two classes, the last by default."),
+    cost=(str, "FP,FN", "The costs of a false positive and a false negative, to find the cheapest threshold."),
+)
+
+
+def sharing(*groups: list[inspect.Parameter]) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        signature = inspect.signature(command)
+        own = [each for each in signature.parameters.values() if each.kind is not each.VAR_KEYWORD]
+        shared = [parameter for group in groups for parameter in group]
+        command.__signature__ = signature.replace(parameters=[*own, *shared])  # type: ignore[attr-defined]
+        command.__annotations__ = {each.name: each.annotation for each in (*own, *shared)}
+        return command
+
+    return decorate
+
+
+def given(options: dict[str, Any], *groups: list[inspect.Parameter]) -> dict[str, Any]:
+    """The options of these groups that have a value, as the Python API takes them."""
+    found = {each.name: options[each.name] for group in groups for each in group if options[each.name] is not None}
+    return found | ({"columns": found["columns"].split(",")} if "columns" in found else {})

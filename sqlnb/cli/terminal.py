@@ -1,0 +1,146 @@
+"""What the commands print. Results go to standard output, and messages to standard error."""
+
+import csv
+import json
+import re
+import shlex
+import shutil
+import sys
+import unicodedata
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from sqlnb.cli.parameters import DEFAULT_DB
+from sqlnb.errors import messages, printable
+
+if TYPE_CHECKING:
+    from sqlnb.evaluation.results import Evaluation, Inspection
+    from sqlnb.spec import ModelSpec
+
+_PREVIEW_ROWS = 40
+_WIDEST_CELL = 48
+_MOST_NAMES = 40
+
+
+def show(result: "Evaluation | Inspection", as_json: bool) -> None:
+    if as_json:
+        print(json.dumps(result.to_dict(), indent=2))
+        return
+    from sqlnb.layout import cell_text, tables_of
+
+    blocks = (
+        printable(table.title)
+        + "\n"
+        + _aligned(table.header, [[cell_text(cell) for cell in row] for row in table.rows])
+        for table in tables_of(result)
+    )
+    print("\n\n".join(blocks))
+
+
+def show_records(records: list[dict[str, Any]], as_json: bool) -> None:
+    if as_json:
+        print(json.dumps(records, indent=2, default=str))
+    elif not records:
+        messages.info("There are no models.")
+    elif sys.stdout.isatty():
+        print(_aligned(list(records[0]), [[str(cell) for cell in record.values()] for record in records]))
+    else:
+        csv.writer(sys.stdout, lineterminator="\n").writerows([records[0], *(record.values() for record in records)])
+
+
+def show_sql(sql: str) -> None:
+    sys.stdout.buffer.write((printable(sql, keep="\n") if sys.stdout.isatty() else sql).encode())
+
+
+def show_predictions(file: Path, rows: int) -> None:
+    """The first rows of a CSV file, without as many of its first columns as do not fit."""
+    csv.field_size_limit(sys.maxsize)
+    with file.open(newline="", encoding="utf-8") as lines:
+        header, *shown = islice(csv.reader(lines), _PREVIEW_ROWS + 1)
+    first_output = max(at for at, name in enumerate(header) if name.endswith("prediction"))
+    shown = [[*row[: first_output + 1], *map(_rounded, row[first_output + 1 :])] for row in shown]
+    columns = list(range(len(header)))
+    widths = [
+        max(_width(_clipped(row[at], last=at == len(header) - 1)) for row in (header, *shown)) + 2 for at in columns
+    ]
+    for at in reversed(range(1, first_output)):
+        if sum(widths[each] for each in columns) > shutil.get_terminal_size().columns:
+            columns.remove(at)
+    print(_aligned([header[at] for at in columns], [[row[at] for at in columns] for row in shown]))
+    if rows > len(shown) or len(columns) < len(header):
+        messages.info(
+            f"Showing {len(shown)} of {rows:,} rows and {len(columns)} of {len(header):,} columns. Pass -o FILE, or use a pipe, for all."
+        )
+
+
+def _rounded(cell: str) -> str:
+    return f"{float(cell):.4f}" if re.fullmatch(r"-?\d+\.\d+(e-\d+)?", cell) else cell
+
+
+def show_training(model: "ModelSpec", source: str, options: dict[str, Any]) -> None:
+    from sqlnb.evaluation.inspection import tally_kinds, tally_weights
+
+    show_size(model)
+    shares = [f"{each.key} {each.n / sum(other.n for other in model.classes):.1%}" for each in model.classes[:6]]
+    lines = {"label": f"{model.label.name} ({', '.join(shares)}{', ...' * (len(model.classes) > 6)})"}
+    groups = defaultdict(list)
+    kinds, weights = tally_kinds(model), tally_weights(model)
+    for tally in model.tallies:
+        groups["pairs" if tally.form == "keyed" and tally.parts[1:] else kinds[tally.name]].append(tally.name)
+    groups["weight 0"] = [name for name, weight in weights.items() if not weight]
+    groups["left out"] = [f"{name} ({reason})" for name, reason in model.left_out.items()]
+    for title, names in groups.items():
+        if names:
+            lines[title] = ", ".join(names[:_MOST_NAMES]) + f" and {len(names) - _MOST_NAMES:,} more" * (
+                len(names) > _MOST_NAMES
+            )
+    for title, text in lines.items():
+        messages.info(f"  {title:<12}{text}")
+    messages.info(f"Next: {_next_command(model.name, source, options)}")
+
+
+def _next_command(name: str, source: str, options: dict[str, Any]) -> str:
+    words = ["sqlnb", "predict", "SOURCE" if source == "-" else source, "--model", name]
+    if options["db"] != DEFAULT_DB:
+        words += ["--db", "URL" if "://" in options["db"] else options["db"]]  # a URL may hold a password
+    if options["schema"] != "sqlnb":
+        words += ["--schema", options["schema"]]
+    for option in ("source_db", "encoding", "delimiter", "quote", "skip", "columns", "decimal", "date_format"):
+        if options[option] is not None:
+            words += ["--" + option.replace("_", "-"), str(options[option])]
+    return shlex.join(words)
+
+
+def show_size(model: "ModelSpec") -> None:
+    messages.info(
+        f"The {model.mode} model {model.name} has learned from {model.rows:,} rows, in {len(model.classes):,} classes."
+    )
+
+
+def _aligned(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    lines = [[_clipped(cell, last=at == len(row) - 1) for at, cell in enumerate(row)] for row in (header, *rows)]
+    columns = []
+    for cells in zip(*lines, strict=True):
+        width = max(map(_width, cells))
+        numeric = all(_is_number(cell) for cell in cells[1:] if cell)
+        columns.append(
+            [" " * (width - _width(cell)) + cell if numeric else cell + " " * (width - _width(cell)) for cell in cells]
+        )
+    return "\n".join(("  " + "  ".join(line)).rstrip() for line in zip(*columns, strict=True))
+
+
+def _clipped(cell: str, *, last: bool) -> str:
+    widest = _WIDEST_CELL * (4 if last else 1)
+    text = printable(cell[: widest + 1])
+    return text if len(text) <= widest else text[: widest - 1] + "…"
+
+
+def _width(text: str) -> int:
+    return sum(0 if unicodedata.combining(each) else 1 + (unicodedata.east_asian_width(each) in "WF") for each in text)
+
+
+def _is_number(cell: str) -> bool:
+    return re.fullmatch(r"-?\d[\d,]*(\.\d+)?(e[-+]?\d+)?", cell) is not None

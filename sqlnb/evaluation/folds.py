@@ -1,0 +1,128 @@
+"""Estimate how well training would do on new rows: by folds, a hold-out, or a split in time."""
+
+from collections import defaultdict
+from dataclasses import replace
+from typing import TypedDict
+
+from sqlnb.engines import Engine
+from sqlnb.errors import SqlnbError, messages
+from sqlnb.evaluation.metrics import MetricOptions, judge, judging, measure, questions_for
+from sqlnb.evaluation.results import Evaluation, Fold
+from sqlnb.reading import column_for, source_cell
+from sqlnb.relation import Relation
+from sqlnb.scoring.query import ROW, Scorer
+from sqlnb.spec import Fitted, ModelSpec
+from sqlnb.templates import Sql
+from sqlnb.training import fit
+from sqlnb.training.classes import count_classes, with_classes
+from sqlnb.training.combining import Batch, combine
+from sqlnb.training.counting import count_statistics
+from sqlnb.training.inference import infer_input, refuse_spoiled_column
+from sqlnb.training.options import TrainOptions
+from sqlnb.training.outline import outline_model
+from sqlnb.training.profile import profile_columns
+from sqlnb.training.rows import Rows, labelled_rows
+
+
+class SplitOptions(TypedDict, total=False):
+    folds: int | None
+    holdout: float | None
+    time: str | None
+    seed: int
+
+
+def validate(
+    engine: Engine, relation: Relation, training: TrainOptions, split: SplitOptions, metrics: MetricOptions
+) -> Evaluation:
+    folds, holdout = _checked_split(split)
+    outline = outline_model(engine, relation, relation.name, training)
+    rows = _numbered_rows(engine, outline, relation, split.get("time"))
+    whole = with_classes(outline, *count_classes(engine, outline, rows))
+    questions = questions_for(whole, metrics)
+    by_time = split.get("time") is not None
+    with engine.step("Splitting"):
+        dealt = (
+            engine.sql("evaluate/folds:by_time", rows, folds, holdout)
+            if by_time
+            else engine.sql("evaluate/folds:stratified", rows, folds, holdout, split.get("seed", 0))
+        )
+        rows = replace(rows, sql=dealt).kept(engine, "folds")
+    trainer = _FoldTrainer(engine, whole, rows, training)
+    present = sorted(trainer.sizes)
+    if len(present) < 2:
+        raise SqlnbError(
+            "There are too few rows, or too few different times, to split. Pass fewer --folds or another --holdout."
+        )
+    if (untimed := whole.rows - sum(count for sizes in trainer.sizes.values() for count, _ in sizes.values())) > 0:
+        messages.warning(f"Left out {untimed:,} row{'s' * (untimed > 1)} with no {split.get('time')!r}.")
+
+    judged = []
+    for tested in present[1:] if by_time or holdout else present:
+        scorer = Scorer(
+            engine, trainer.fit([fold for fold in present if fold < tested or (fold > tested and not by_time)])
+        )
+        query = replace(judging(scorer, questions), inputs=engine.sql("evaluate/folds:within", rows.sql, [tested]))
+        judged.append(judge(engine, query, rows.class_key, questions))
+    evaluation = measure(engine, whole, engine.sql("evaluate/folds:pooled", judged), questions)
+    return replace(evaluation, folds=[Fold(*engine.run("evaluate/folds:accuracy", table)[0]) for table in judged])
+
+
+def _checked_split(split: SplitOptions) -> tuple[int, float | None]:
+    folds, holdout = split.get("folds"), split.get("holdout")
+    if folds is not None and holdout is not None:
+        raise SqlnbError("Pass --folds or --holdout, not both.")
+    if folds is not None and not 2 <= folds <= 100:
+        raise SqlnbError(f"--folds must be from 2 to 100, not {folds}.")
+    if holdout is not None and not 0 < holdout < 1:
+        raise SqlnbError(f"--holdout is a fraction of the rows, such as 0.2, not {holdout}.")
+    return folds or 5, 0.2 if split.get("time") is not None and folds is None and holdout is None else holdout
+
+
+def _numbered_rows(engine: Engine, model: ModelSpec, relation: Relation, time: str | None) -> Rows:
+    extras = {ROW: Sql("sqlnb_source.sqlnb_row")} if relation.numbered else {}
+    if time is not None:
+        column = relation.column(time, "--time")
+        profile = profile_columns(engine, replace(relation, columns=(column,)), [])[column.name]
+        if (found := infer_input(column, profile)).reading not in ("number", "timestamp", "time"):
+            refuse_spoiled_column(column, profile)
+            raise SqlnbError(f"--time needs a column of dates, times or numbers, and {column.name!r} is not one.")
+        cell = source_cell(engine.dialect, column_for(found, relation, "--time"))
+        extras[Sql("sqlnb_time")] = engine.sql("read/values:measure", found, column, cell)
+    if relation.numbered:
+        return labelled_rows(engine, model, replace(relation, sql=relation.numbered), extras)
+    rows = labelled_rows(engine, model, replace(relation, costly=False), extras)
+    # Only in a copy do the numbers hold from one scan to the next.
+    return replace(rows, sql=engine.sql("predict/query:numbered", engine.sql("dialect:subquery", rows.sql))).kept(
+        engine, "rows"
+    )
+
+
+class _FoldTrainer:
+    """Fits a model to some of the folds. A plain model counts each fold once, and then only adds counts up."""
+
+    def __init__(self, engine: Engine, model: ModelSpec, rows: Rows, options: TrainOptions) -> None:
+        self.engine, self.model, self.rows, self.options = engine, model, rows, options
+        # For each fold and class, its rows and their weight.
+        self.sizes: dict[int, dict[str, tuple[int, float]]] = defaultdict(dict)
+        for fold, key, count, n in engine.run("evaluate/folds:sizes", rows):
+            self.sizes[fold][key] = int(count), n
+        self.statistics = None if model.has_fixed_cuts else count_statistics(engine, model, replace(rows, folded=True))
+
+    def fit(self, folds: list[int]) -> Fitted:
+        engine = self.engine
+        if self.statistics is None:
+            return fit(
+                engine,
+                self.model,
+                replace(self.rows, sql=engine.sql("evaluate/folds:within", self.rows.sql, folds)),
+                self.options,
+            )
+        counts, moments = (
+            engine.sql("evaluate/folds:within", engine.sql("dialect:select_all", table), folds)
+            for table in (self.statistics.counts, self.statistics.moments)
+        )
+        sizes = [(key, *size) for fold in folds for key, size in self.sizes[fold].items()]
+        totals: dict[str, float] = defaultdict(float)
+        for key, _, n in sizes:
+            totals[key] += n
+        return combine(engine, self.model, [Batch(counts, moments, totals, sum(count for _, count, _ in sizes))])

@@ -1,0 +1,161 @@
+"""Judge scored rows against their labels. Every figure comes from sql/evaluate."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from statistics import fmean
+from typing import TypedDict
+
+from sqlnb.engines import Engine
+from sqlnb.errors import SqlnbError, messages
+from sqlnb.evaluation.results import Baseline, CalibrationBin, CurvePoint, Decile, Evaluation, Rates, Threshold
+from sqlnb.relation import listed
+from sqlnb.scoring.query import Query, Scorer
+from sqlnb.spec import ModelSpec
+from sqlnb.templates import Sql
+from sqlnb.training.classes import find_class
+
+# Ranking sorts all rows once for each class. With more classes than this, only --positive is ranked.
+MOST_RANKED_CLASSES = 100
+
+
+class MetricOptions(TypedDict, total=False):
+    positive: object
+    cost: str | Sequence[float] | None
+
+
+@dataclass(frozen=True)
+class Questions:
+    """What is asked beyond the figures that every evaluation has."""
+
+    positive: str | None
+    ranked: list[str]
+    costs: tuple[float, float] | None
+    curves: bool
+
+
+def questions_for(model: ModelSpec, options: MetricOptions, *, curves: bool = False) -> Questions:
+    keys = model.class_keys
+    given = options.get("positive")
+    positive = find_class(keys, given, "--positive") if given is not None else keys[1] if len(keys) == 2 else None
+    costs = _costs(options.get("cost"))
+    if costs and positive is None:
+        raise SqlnbError(f"--cost needs --positive, to say which of {listed(keys)} is the positive class.")
+    ranks_all = 2 < len(keys) <= MOST_RANKED_CLASSES
+    return Questions(positive, keys if ranks_all else [] if positive is None else [positive], costs, curves)
+
+
+def _costs(given: str | Sequence[float] | None) -> tuple[float, float] | None:
+    if given is None:
+        return None
+    try:
+        false_positive, false_negative = map(float, given.split(",") if isinstance(given, str) else given)
+    except ValueError:
+        false_positive = false_negative = math.nan
+    if not (0 <= false_positive < math.inf and 0 <= false_negative < math.inf):
+        raise SqlnbError(
+            f"--cost takes the cost of a false positive and of a false negative, as in 1,5; not {given!r}."
+        )
+    return false_positive, false_negative
+
+
+def judging(scorer: Scorer, questions: Questions) -> Query:
+    return scorer.plan({"top": 2 if questions.ranked else 1})
+
+
+def judge(engine: Engine, query: Query, class_key: Sql, questions: Questions) -> Sql:
+    """Score the query's rows, which carry sqlnb_label, into a scratch table."""
+    with engine.step("Scoring"):
+        return engine.scratch(
+            "judged", engine.sql("evaluate/judged", query=query, class_key=class_key, ranked=questions.ranked)
+        )
+
+
+def measure(engine: Engine, model: ModelSpec, judged: Sql, questions: Questions) -> Evaluation:
+    calibrated = None if questions.positive is None else questions.ranked.index(questions.positive)
+    cells = engine.scratch("cells", engine.sql("evaluate/metrics:cells", judged, calibrated, questions.positive))
+    counted = engine.run("evaluate/metrics:confusion", cells)
+    labels = {actual for actual, _, _ in counted} - {None}
+    if not labels:
+        raise SqlnbError(f"No row has a value for {model.label.name!r}, so there is nothing to judge.")
+    if unlabelled := sum(n for actual, _, n in counted if actual is None):
+        messages.warning(f"Left out {unlabelled:,.0f} row{'s' * (unlabelled > 1)} with no {model.label.name!r}.")
+    if unseen := sorted(labels - set(model.class_keys)):
+        messages.warning(
+            f"The model never saw the label{'s' * (len(unseen) > 1)} {listed(unseen)}: those rows count as errors."
+        )
+    order = [*model.class_keys, *unseen]
+    confusion = {
+        actual: dict.fromkeys(model.class_keys if len(order) <= MOST_RANKED_CLASSES else (), 0) for actual in order
+    }
+    for actual, predicted, n in counted:
+        if actual is not None:
+            confusion[actual][predicted] = int(n)
+    rates = {
+        (level, key): Rates(precision, recall, f1, int(support))
+        for level, key, precision, recall, f1, support in engine.run("evaluate/metrics:by_class", cells)
+    }
+    [(accuracy, log_loss, brier, *baseline)] = engine.run("evaluate/metrics:overall", cells, model)
+    bins = engine.run("evaluate/metrics:calibration", cells)
+    evaluation = Evaluation(
+        model.name,
+        rates["macro", None].support,
+        accuracy,
+        log_loss,
+        brier,
+        bins[0][-1],
+        Baseline(model.majority, *baseline),
+        {key: rates.get(("class", key), Rates(0.0, 0.0, 0.0, 0)) for key in order},
+        rates["macro", None],
+        rates["weighted", None],
+        confusion,
+        [CalibrationBin(int(rows), predicted, observed) for rows, predicted, observed, _ in bins],
+        unseen,
+        questions.positive,
+    )
+    return _with_ranking(engine, evaluation, judged, questions) if questions.ranked else evaluation
+
+
+def _with_ranking(engine: Engine, evaluation: Evaluation, judged: Sql, questions: Questions) -> Evaluation:
+    ranked, positive = questions.ranked, questions.positive
+    with engine.step("Ranking"):
+        steps = engine.scratch("steps", engine.sql("evaluate/ranking:steps", judged, ranked))
+    areas = {ranked[item]: found for item, *found in engine.run("evaluate/ranking:areas", steps)}
+    classes = {
+        key: replace(rates, roc_auc=areas[key][0], average_precision=areas[key][1]) if key in areas else rates
+        for key, rates in evaluation.classes.items()
+    }
+    evaluation = replace(evaluation, classes=classes)
+    scored = [rates for rates in classes.values() if rates.roc_auc is not None]
+    if len(ranked) > 1 and scored:
+        macro, weighted = (
+            _means(evaluation.macro, scored, None),
+            _means(evaluation.weighted, scored, [each.support for each in scored]),
+        )
+        evaluation = replace(evaluation, macro=macro, weighted=weighted)
+    headline = evaluation.macro if positive is None else classes[positive]
+    evaluation = replace(evaluation, roc_auc=headline.roc_auc, average_precision=headline.average_precision)
+
+    def lift(key: str) -> list[Decile]:
+        return [Decile(*row) for row in engine.run("evaluate/ranking:lift", steps, ranked.index(key))]
+
+    def best(key: str, costs: tuple[float, float] | None) -> Threshold:
+        return Threshold(*engine.run("evaluate/ranking:best_threshold", steps, ranked.index(key), costs)[0])
+
+    if positive is not None and positive in areas:
+        lowest_cost = best(positive, questions.costs) if questions.costs else None
+        evaluation = replace(evaluation, lift=lift(positive), best_f1=best(positive, None), lowest_cost=lowest_cost)
+    if questions.curves:
+        curves: dict[str, list[CurvePoint]] = {key: [] for key in ranked if key in areas}
+        for item, *point in engine.run("evaluate/ranking:curves", steps):
+            curves[ranked[item]].append(CurvePoint(*point))
+        evaluation = replace(evaluation, curves=curves, lifts={key: lift(key) for key in curves})
+    return evaluation
+
+
+def _means(rates: Rates, classes: list[Rates], weights: list[int] | None) -> Rates:
+    return replace(
+        rates,
+        roc_auc=fmean([each.roc_auc or 0 for each in classes], weights),
+        average_precision=fmean([each.average_precision or 0 for each in classes], weights),
+    )

@@ -1,0 +1,182 @@
+"""A stored model, and all that can be done with it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Any, Unpack
+
+from sqlnb import scoring
+from sqlnb.dialects import DIALECTS
+from sqlnb.engines import Access, Address, connect
+from sqlnb.errors import SqlnbError
+from sqlnb.evaluation import evaluate
+from sqlnb.evaluation.inspection import inspect
+from sqlnb.evaluation.metrics import MetricOptions
+from sqlnb.evaluation.results import Evaluation, Inspection
+from sqlnb.options import pick, refuse_unknown
+from sqlnb.publishing import publish, withdraw
+from sqlnb.relation import ReadOptions
+from sqlnb.scoring.outputs import OutputOptions, PredictOptions
+from sqlnb.scoring.query import Scorer
+from sqlnb.scoring.scorecard import Scorecard
+from sqlnb.scoring.standalone import export_sql
+from sqlnb.sources import open_source
+from sqlnb.sources.tables import _readings
+from sqlnb.spec import Fitted, ModelSpec, Statistics
+from sqlnb.store import History, Store, Stored
+from sqlnb.store.names import checked_name
+from sqlnb.training.updating import Action, apply_batch
+
+
+class _Predicting(PredictOptions, ReadOptions, total=False): ...
+
+
+class _Evaluating(MetricOptions, ReadOptions, total=False): ...
+
+
+@dataclass(frozen=True)
+class Home:
+    """The database and the schema that a model is stored in."""
+
+    address: Address
+    schema: str
+    # A database in memory that no one else can query, so that it needs no macros.
+    private: bool = False
+
+    @contextmanager
+    def open(self, access: Access) -> Iterator[Store]:
+        with connect(self.address, access) as engine:
+            yield Store(engine, self.schema)
+
+
+class Model:
+    """A model in a database. It holds no lock between calls, and follows the stored model when that changes."""
+
+    def __init__(self, home: Home, stored: Stored) -> None:
+        self._home = home
+        self._stored = stored
+        self._card: Scorecard | None = None
+
+    @property
+    def spec(self) -> ModelSpec:
+        return self._stored.fitted.spec
+
+    @property
+    def name(self) -> str:
+        return self.spec.name
+
+    @property
+    def label(self) -> str:
+        return self.spec.label.name
+
+    @property
+    def classes(self) -> list[str]:
+        """In sort order, which is that of the p_ and score_ columns."""
+        return self.spec.class_keys
+
+    def __repr__(self) -> str:
+        spec = self.spec
+        return f"<sqlnb.Model {spec.name!r}: {spec.mode}, {len(spec.classes)} classes of {self.label!r}, {spec.rows:,} rows>"
+
+    def predict(self, source: object, **options: Unpack[_Predicting]) -> Any:
+        """Score the source: a pyarrow.Table, or with output, into or in_place the number of rows written."""
+        refuse_unknown(_Predicting, options)
+        in_place = options.get("in_place") and not options.get("source_db")
+        with self._open("write" if in_place or options.get("into") or options.get("view") else "read") as store:
+            scorer = self._scorer(store)
+            return scoring.predict(
+                store, self._stored, scorer, source, pick(PredictOptions, options), pick(ReadOptions, options)
+            )
+
+    def evaluate(self, source: object, *, errors: int = 0, **options: Unpack[_Evaluating]) -> Evaluation:
+        """Judge the model on labelled rows. `errors` is how many misclassified rows to give."""
+        refuse_unknown(_Evaluating, options)
+        with self._open("read") as store:
+            relation = open_source(store.engine, source, pick(ReadOptions, options))
+            return evaluate(self._scorer(store), relation, pick(MetricOptions, options), errors)
+
+    def inspect(self, *, top: int = 10) -> Inspection:
+        """The features by importance, and the `top` values that tell most for each class."""
+        with self._open("read") as store:
+            return inspect(store.engine, self._stored.fitted, top)
+
+    def update(self, source: object, *, again: bool = False, **options: Unpack[ReadOptions]) -> "Model":
+        """Add labelled rows to the counts. Rows that have been added already are refused, unless `again`."""
+        return self._apply(source, "added", again, options)
+
+    def forget(self, source: object, *, again: bool = False, **options: Unpack[ReadOptions]) -> "Model":
+        """Take labelled rows out of the counts."""
+        return self._apply(source, "forgotten", again, options)
+
+    def export(
+        self, table: str, *, dialect: str = "duckdb", dbt: bool = False, **options: Unpack[OutputOptions]
+    ) -> str:
+        """One SELECT that scores `table` without any object of sqlnb's, or the same as a dbt model."""
+        refuse_unknown(OutputOptions, options)
+        if dialect not in DIALECTS:
+            raise SqlnbError(f"--dialect is one of {', '.join(DIALECTS)}, not {dialect!r}.")
+        with self._open("read") as store:
+            return export_sql(
+                store.engine, self._stored.fitted, DIALECTS[dialect], _readings(table)[0], options, dbt=dbt
+            )
+
+    def copy(self, to: Any, *, name: str | None = None, schema: str | None = None, replace: bool = False) -> "Model":
+        """Store the model in another database, or under another name."""
+        with self._open("read") as store:
+            statistics = self._stored.fitted.statistics
+            counts, moments = (
+                store.engine.arrow(store.engine.sql("dialect:select_all", each)) for each in vars(statistics).values()
+            )
+        home = Home(Address(to, self._home.address.options), schema or self._home.schema)
+        with home.open("create") as store:
+            spec = _renamed(self.spec, checked_name(name or self.name))
+            views = claim(store, spec, replace=replace)
+            fitted = Fitted(
+                spec, Statistics(store.engine.upload("counts", counts), store.engine.upload("moments", moments))
+            )
+            return saved(home, store, fitted, History(self._stored.history.batches, views))
+
+    def drop(self) -> None:
+        """Remove the model's tables, macros and scoring views."""
+        with self._open("write") as store:
+            withdraw(store, self.name)
+
+    def _apply(self, source: object, action: Action, again: bool, options: ReadOptions) -> "Model":
+        refuse_unknown(ReadOptions, options)
+        with self._open("write") as store:
+            relation = open_source(store.engine, source, options)
+            fitted, history = apply_batch(store.engine, self._stored, relation, action, again=again)
+            self._stored, self._card = saved(self._home, store, fitted, history)._stored, None
+        return self
+
+    @contextmanager
+    def _open(self, access: Access) -> Iterator[Store]:
+        with self._home.open(access) as store:
+            if store.revision(self.name) != self._stored.revision:
+                self._stored, self._card = store.read(self.name), None
+            yield store
+
+    def _scorer(self, store: Store) -> Scorer:
+        scorer = Scorer(store.engine, self._stored.fitted, card=self._card)
+        self._card = scorer.card
+        return scorer
+
+
+def claim(store: Store, model: ModelSpec, *, replace: bool) -> dict[str, dict[str, Any]]:
+    """Check that a model may take its name, and return the scoring views that it inherits."""
+    existing = store.existing(model.name)
+    if existing and not replace and (model.recipe is None or model.recipe != existing.fitted.spec.recipe):
+        raise SqlnbError(
+            f"{store.engine.label} has a model {model.name!r} already, from another source or options, or updated since. "
+            "Pass --replace to replace it, or --model with another name."
+        )
+    return existing.history.views if existing else {}
+
+
+def saved(home: Home, store: Store, fitted: Fitted, history: History) -> Model:
+    publish(store, fitted, history, macros=not home.private)
+    return Model(home, store.read(fitted.spec.name))
+
+
+def _renamed(model: ModelSpec, name: str) -> ModelSpec:
+    return replace(model, name=name)

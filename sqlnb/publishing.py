@@ -1,0 +1,46 @@
+"""Put a model in a database, or take it out: its tables, macros and scoring views, in one transaction."""
+
+from dataclasses import replace
+
+from sqlnb.errors import SqlnbError, messages
+from sqlnb.scoring.query import Scorer
+from sqlnb.scoring.standalone import drop_macros, write_macros
+from sqlnb.scoring.views import own_views, view_select, write_view
+from sqlnb.spec import Fitted
+from sqlnb.store import History, Store
+
+
+def publish(store: Store, fitted: Fitted, history: History, *, macros: bool = True) -> None:
+    engine = store.engine
+    macros = macros and engine.stores_macros
+    with engine.step("Storing"):
+        views = own_views(engine, fitted.spec.name, history)
+        scorer = Scorer(engine, fitted, engine.dialect) if macros or views else None
+        selects = {}
+        for name in views:
+            try:
+                selects[name] = view_select(scorer, history.views[name])  # type: ignore[arg-type]
+            except SqlnbError as error:
+                messages.warning(
+                    f"Dropping the scoring view {views[name].text}, which cannot follow the model. {error}"
+                )
+        with engine.transaction():
+            store.write(fitted, replace(history, views={name: history.views[name] for name in selects}))
+            if scorer and macros:
+                write_macros(store, scorer)
+            for name, view in views.items():
+                if name in selects:
+                    write_view(engine, fitted.spec.name, view, selects[name])
+                else:
+                    engine.run("dialect:drop", "view", view)
+
+
+def withdraw(store: Store, name: str) -> None:
+    engine = store.engine
+    views = own_views(engine, name, store.read(name).history)
+    with engine.transaction():
+        for view in views.values():
+            engine.run("dialect:drop", "view", view)
+        if engine.stores_macros:
+            drop_macros(store, name)
+        store.drop(name)

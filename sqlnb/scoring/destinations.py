@@ -1,0 +1,69 @@
+"""Send scored rows to a file or a new table."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+from sqlnb.engines import Address, Engine, connect
+from sqlnb.engines.duckdb import DuckDBEngine, connect_in_memory
+from sqlnb.errors import SqlnbError
+from sqlnb.files import replacing
+from sqlnb.relation import SCORED_COMMENT, Relation
+from sqlnb.sources import open_source
+from sqlnb.sources.tables import _readings, open_table
+from sqlnb.store import Store
+from sqlnb.templates import Sql
+
+_FORMATS = {
+    ".parquet": "parquet",
+    ".pq": "parquet",
+    ".csv": "csv",
+    ".tsv": "tsv",
+    ".jsonl": "json",
+    ".ndjson": "json",
+    ".json": "json",
+}
+
+
+def file_format(path: Path) -> tuple[str, bool]:
+    """The format that a file's name asks for, and whether it is gzipped."""
+    name = path.name.lower()
+    suffix = Path(name.removesuffix(".gz")).suffix
+    if suffix and (suffix not in _FORMATS or name.endswith((".parquet.gz", ".pq.gz"))):
+        raise SqlnbError(f"sqlnb cannot write {path.name!r}. End the name in .parquet, .csv, .tsv or .jsonl.")
+    return _FORMATS.get(suffix, "csv"), name.endswith(".gz")
+
+
+def write_file(
+    engine: Engine, select: Sql, path: Path, added: Sequence[str], protected: Sequence[str | Path | None]
+) -> int:
+    if not isinstance(engine, DuckDBEngine):
+        with connect_in_memory() as memory, connect(Address(memory, {})) as local:
+            return write_file(local, open_source(local, engine.arrow(select), {}).sql, path, added, protected)
+    with replacing(path, [*protected, *(file for _, file in engine.run("dialect:databases"))]) as draft:
+        [(rows,)] = engine.run(
+            "predict/destinations:to_file", select, str(draft), *file_format(path), json.dumps(added)
+        )
+    return int(rows)
+
+
+def new_object(store: Store, name: str, relation: Relation | None, *, replace: bool) -> Sql:
+    """The path for a table or view that the user names."""
+    engine = store.engine
+    existing = open_table(engine, name, None, writable=False)
+    parts = tuple(existing.table if existing and existing.table else _readings(name)[0])
+    if len(parts) > 1 and parts[-2].lower() == store.schema[1].lower() and store.owns(parts[-1]):
+        raise SqlnbError(f"{name!r} is part of a stored model. Choose another name.")
+    if existing and relation and existing.table == relation.table:
+        raise SqlnbError(f"{name!r} is the source. Choose another name, or pass --in-place to add the columns to it.")
+    if existing and not replace:
+        raise SqlnbError(f"{name!r} exists already. Pass --replace to replace it, or choose another name.")
+    return engine.dialect.ident(*parts)
+
+
+def write_table(engine: Engine, select: Sql, table: Sql, added: Sequence[str]) -> int:
+    with engine.transaction():
+        engine.overwrite_table(table, select)
+        for name in added:
+            engine.run("dialect:comment_on_column", table, name, SCORED_COMMENT)
+    return int(engine.run("predict/destinations:count", table)[0][0])

@@ -1,0 +1,92 @@
+"""Add or refresh the output columns of a table, in one transaction."""
+
+import re
+from dataclasses import replace
+
+from sqlnb.errors import SqlnbError
+from sqlnb.reading import bind, source_cell
+from sqlnb.relation import SCORED_COMMENT, Column, Relation, fold_name
+from sqlnb.scoring.outputs import Output, OutputOptions, earlier_outputs, output_columns, refuse_clashes
+from sqlnb.scoring.query import Scorer
+from sqlnb.templates import Sql
+
+
+def score_in_place(scorer: Scorer, relation: Relation, options: OutputOptions, where: str | None) -> int:
+    engine = scorer.engine
+    if relation.table is None or relation.costly:
+        raise SqlnbError("--in-place needs a table, and this source is not one. Pass --into TABLE or -o FILE.")
+    table = engine.dialect.ident(*relation.table)
+    earlier = earlier_outputs(relation, options.get("prefix", ""))
+    options = _covering(earlier, options)
+    outputs = output_columns(scorer.model, engine.dialect, options)
+    refuse_clashes([column for column in relation.columns if not column.scored], outputs)
+    condition = None if where is None else Sql.verbatim(where)
+    matched = None
+    if engine.hides_row_identity(relation):
+        matched = [each.column.name for each in bind(scorer.model, scorer.card.tallies, relation)]
+    names = [output.name for output in outputs]
+    # Such as the p_ of a class that the model no longer has.
+    emptied = [column.name for column in earlier if fold_name(column.name) not in map(fold_name, names)]
+
+    with engine.transaction():
+        # Without the condition, which may name a column that is yet to be added.
+        described = engine.describe(_scored(scorer, relation, table, outputs, options, matched, None))
+        for name, wanted in zip(names, described[-len(names) :], strict=True):
+            _provide_column(scorer, table, relation.find(name), name, wanted.type)
+        scored = _scored(scorer, relation, table, outputs, options, matched, condition)
+        return engine.change(
+            engine.sql("predict/destinations:update", table, scored, names, emptied, matched, condition)
+        )
+
+
+def _covering(earlier: list[Column], options: OutputOptions) -> OutputOptions:
+    """The options, widened so that no column of an earlier scoring is left stale."""
+    names = [column.name[len(options.get("prefix", "")) :].lower() for column in earlier]
+    places = [int(found[1]) for name in names if (found := re.fullmatch(r"prediction_(\d+)", name))]
+    return options | {
+        "proba": options.get("proba") or any(name.startswith("p_") for name in names),
+        "scores": options.get("scores") or any(name.startswith("score_") for name in names),
+        "explain": options.get("explain") or (3 if "reasons" in names else None),
+        "evidence": options.get("evidence") or "evidence" in names,
+        "top": max([options.get("top") or 1, *places]),
+    }
+
+
+def _provide_column(scorer: Scorer, table: Sql, existing: Column | None, name: str, type_: Sql) -> None:
+    if existing is None:
+        scorer.engine.run("dialect:add_column", table, name, type_)
+        scorer.engine.run("dialect:comment_on_column", table, name, SCORED_COMMENT)
+    elif existing.type != type_:
+        raise SqlnbError(
+            f"The table's column {name!r} is {existing.type.text}, from a model with another label, and this one gives "
+            f"{type_.text}. Pass --prefix, or drop the column."
+        )
+
+
+def _scored(
+    scorer: Scorer,
+    relation: Relation,
+    table: Sql,
+    outputs: list[Output],
+    options: OutputOptions,
+    matched: list[str] | None,
+    condition: Sql | None,
+) -> Sql:
+    dialect = scorer.dialect
+    if matched is None:
+        rows = dialect.sql("predict/destinations:identified", table, condition)
+        extras = {Sql("sqlnb_identity"): Sql("sqlnb_source.sqlnb_identity")}
+    else:
+        rows = dialect.sql("predict/destinations:distinct_inputs", table, matched, condition)
+        extras = {
+            Sql(f"sqlnb_match_{position}"): source_cell(dialect, relation.column(name, "the model"))
+            for position, name in enumerate(matched, start=1)
+        }
+    numbered = (
+        dialect.sql("predict/destinations:numbered_by_identity", rows)
+        if matched is None and relation.numbered
+        else None
+    )
+    query = scorer.reading(scorer.plan(options), replace(relation, sql=rows, numbered=numbered, small=True), extras)
+    renamed = [replace(output, name=f"sqlnb_new_{position}") for position, output in enumerate(outputs, start=1)]
+    return scorer.select(query, list(extras), renamed)

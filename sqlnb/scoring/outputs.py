@@ -1,0 +1,103 @@
+"""The columns that scoring adds, and their names."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, TypedDict
+
+from sqlnb.errors import SqlnbError
+from sqlnb.relation import Column, Relation, fold_name
+from sqlnb.spec import ModelSpec
+from sqlnb.templates import Dialect
+from sqlnb.training.classes import find_class
+
+
+class OutputOptions(TypedDict, total=False):
+    prefix: str
+    proba: bool
+    scores: bool
+    explain: int | None
+    evidence: bool
+    top: int | None
+    threshold: float | None
+    positive: object
+
+
+class PredictOptions(OutputOptions, total=False):
+    output: str | Path | None
+    into: str | None
+    view: str | None
+    in_place: bool
+    replace: bool
+    where: str | None
+    keep: Sequence[str] | None
+
+
+@dataclass(frozen=True)
+class Output:
+    name: str
+    kind: Literal["prediction", "probability", "p", "score", "reasons", "evidence"]
+    # The place, from 1, of a prediction or a probability. The slot of a p or a score.
+    number: int = 0
+
+
+def output_columns(model: ModelSpec, dialect: Dialect, options: OutputOptions) -> list[Output]:
+    for option in ("explain", "top"):
+        if isinstance(count := options.get(option), int) and count < 1:
+            raise SqlnbError(f"--{option} must be 1 or more, not {count}.")
+    prefix = options.get("prefix", "")
+    outputs = []
+    for place in range(1, min(options.get("top") or 1, len(model.classes)) + 1):
+        suffix = f"_{place}" if place > 1 else ""
+        outputs += [
+            Output(f"{prefix}prediction{suffix}", "prediction", place),
+            Output(f"{prefix}probability{suffix}", "probability", place),
+        ]
+    if options.get("proba"):
+        outputs += [Output(name, "p", slot) for slot, name in enumerate(_class_names(model, dialect, prefix + "p_"))]
+    if options.get("scores"):
+        outputs += [
+            Output(name, "score", slot) for slot, name in enumerate(_class_names(model, dialect, prefix + "score_"))
+        ]
+    if options.get("explain"):
+        outputs.append(Output(prefix + "reasons", "reasons"))
+    if options.get("evidence"):
+        outputs += [Output(prefix + "runner_up", "prediction", 2), Output(prefix + "evidence", "evidence")]
+    return outputs
+
+
+def _class_names(model: ModelSpec, dialect: Dialect, start: str) -> list[str]:
+    """A name that is too long, or that an earlier class has in any letter case, ends in _ and the class's position."""
+    names: dict[str, str] = {}
+    for position, key in enumerate(model.class_keys, start=1):
+        whole, suffix = start + key.replace("\0", ""), ""
+        name = whole
+        while fold_name(name) in names or len(name.encode()) > dialect.name_limit:
+            suffix += f"_{position}"
+            name = whole.encode()[: dialect.name_limit - len(suffix)].decode(errors="ignore") + suffix
+        names[fold_name(name)] = name
+    return list(names.values())
+
+
+def positive_slot(model: ModelSpec, positive: object) -> int:
+    return model.class_keys.index(find_class(model.class_keys, positive, "--positive"))
+
+
+def earlier_outputs(relation: Relation, prefix: str) -> list[Column]:
+    """The columns that an earlier scoring added under this prefix."""
+    pattern = re.escape(prefix) + r"((prediction|probability)(_\d+)?|(p|score)_.*|reasons|runner_up|evidence)"
+    return [
+        column
+        for column in relation.columns
+        if column.scored and re.fullmatch(pattern, column.name, re.DOTALL | re.IGNORECASE)
+    ]
+
+
+def refuse_clashes(columns: list[Column], outputs: list[Output]) -> None:
+    names = {fold_name(output.name) for output in outputs}
+    if clash := next((column for column in columns if fold_name(column.name) in names), None):
+        raise SqlnbError(
+            f"The source has a column {clash.name!r} of its own, and an output needs that name. "
+            "Pass --prefix, as in --prefix nb_."
+        )

@@ -1,0 +1,165 @@
+"""Put a scoring query together from a scorecard and a source."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from sqlnb.engines import Engine
+from sqlnb.errors import SqlnbError
+from sqlnb.options import as_list
+from sqlnb.reading import bind, read_inputs, source_cell
+from sqlnb.relation import Column, Relation
+from sqlnb.scoring.outputs import Output, OutputOptions, earlier_outputs, positive_slot, refuse_clashes
+from sqlnb.scoring.scorecard import Scorecard, build_scorecard
+from sqlnb.shapes import stacks_of
+from sqlnb.spec import Feature, Fitted, Tally
+from sqlnb.templates import Dialect, Sql
+
+ROW = Sql("sqlnb_row")
+
+
+@dataclass(frozen=True)
+class Query:
+    """What the templates of sql/predict need."""
+
+    card: Scorecard
+    # How many of the best classes to find.
+    places: int
+    threshold: float | None
+    positive: int | None
+    explain: int | Sql | None
+    evidence: bool
+    ordered: bool = False
+    # Rows of read/inputs.sql, and whether their row numbers hold only if they are read just once.
+    inputs: Sql = Sql()
+    read_once: bool = False
+    # The counts of `features`.
+    cells: Sql = Sql()
+
+    @property
+    def stacks_reasons(self) -> bool:
+        return self.explain is not None or self.evidence
+
+    @property
+    def reason_stacks(self) -> list[list[Tally]]:
+        return stacks_of(self.card.tallies)
+
+    @property
+    def features(self) -> list[Feature]:
+        """Those whose counts the query reads."""
+        return [each for each in self.card.features if self.stacks_reasons or each.tally not in self.card.by_tally]
+
+    @property
+    def needs_rows(self) -> bool:
+        """Whether it takes rows apart, and so needs their numbers to put them together again."""
+        return self.card.has_stacks or self.stacks_reasons
+
+
+class Scorer:
+    """Writes scoring queries for one model: to run on `engine` or, with `dialect`, to stand alone anywhere."""
+
+    def __init__(
+        self, engine: Engine, fitted: Fitted, dialect: Dialect | None = None, card: Scorecard | None = None
+    ) -> None:
+        self.engine = engine
+        self.fitted = fitted
+        self.model = fitted.spec
+        self.standalone = dialect is not None
+        self.dialect = dialect or engine.dialect
+        self.card = card or build_scorecard(engine, fitted, self.dialect)
+        self._packed: dict[tuple[str, ...], Sql] = {}
+
+    def plan(self, options: OutputOptions) -> Query:
+        threshold, positive = options.get("threshold"), options.get("positive")
+        if threshold is not None and not 0 <= threshold <= 1:
+            raise SqlnbError(f"--threshold is a probability, from 0 to 1, not {threshold}.")
+        if (threshold is None) != (positive is None):
+            raise SqlnbError(
+                "--threshold P and --positive CLASS go together: CLASS is predicted when its probability is P or more."
+            )
+        explain, evidence = options.get("explain"), options.get("evidence", False)
+        places = max(min(options.get("top") or 1, len(self.model.classes)), 2 if explain or evidence else 1)
+        slot = None if positive is None else positive_slot(self.model, positive)
+        query = Query(self.card, places, None if threshold is None else float(threshold), slot, explain, evidence)
+        return replace(query, cells=self._cells(query.features))
+
+    def _cells(self, features: Sequence[Feature]) -> Sql:
+        tallies = self.model.tallies_of(features)
+        cells = self.engine.sql("model/smoothing:cells", self.model, tallies, self.fitted.statistics.counts)
+        if not (self.standalone and tallies):
+            return cells
+        names = tuple(tally.name for tally in tallies)
+        if names not in self._packed:
+            groups = sorted(self.engine.run("predict/query:packed", cells))
+            records = ({"tally": tally, "slot": slot, "n": n, "keys": sorted(keys)} for tally, slot, n, keys in groups)
+            lines = ",\n".join(json.dumps(record, ensure_ascii=False, separators=(",", ":")) for record in records)
+            self._packed[names] = self.dialect.sql("dialect:unpack_counts", f"[\n{lines}\n]")
+        return self._packed[names]
+
+    def reading(
+        self,
+        query: Query,
+        relation: Relation,
+        extras: Mapping[Sql, Sql],
+        *,
+        where: str | None = None,
+        ordered: bool = False,
+    ) -> Query:
+        """The query on `relation`, carrying the `extras` (names and their SQL over sqlnb_source) to its end."""
+        bound = bind(self.model, self.card.tallies, relation)
+        ordered = ordered and self.engine.keeps_order and (query.needs_rows or bool(self.card.joined))
+        source, numbered = relation.sql, {}
+        if query.needs_rows or ordered:
+            source = relation.numbered or relation.sql
+            numbered = {ROW: Sql("sqlnb_source.sqlnb_row") if relation.numbered else self.dialect.sql("dialect:row_id")}
+        if numbered and not (relation.numbered or relation.small or self.standalone) and self.engine.keeps_order:
+            # Numbering rows as they are read takes one thread. Copying them takes all, and a table numbers for free.
+            with self.engine.step("Reading"):
+                copy = self.engine.scratch("inputs", read_inputs(self.dialect, source, bound, extras, where=where))
+            return replace(query, inputs=self.dialect.sql("predict/query:numbered", copy), ordered=ordered)
+        inputs = read_inputs(self.dialect, source, bound, {**numbered, **extras}, where=where)
+        return replace(query, inputs=inputs, read_once=query.needs_rows and not relation.numbered, ordered=ordered)
+
+    def reading_unknown(self, query: Query, source: Sql) -> Query:
+        """The query on a table whose columns are not known yet, carrying them all."""
+        numbered = {ROW: self.dialect.sql("dialect:row_id")} if query.needs_rows else {}
+        inputs = read_inputs(self.dialect, source, bind(self.model, self.card.tallies, None), numbered, star=True)
+        return replace(
+            query, inputs=inputs, read_once=query.needs_rows, ordered=query.needs_rows and self.engine.keeps_order
+        )
+
+    def select(self, query: Query, leading: Sequence[Sql], outputs: Sequence[Output]) -> Sql:
+        names = [self.dialect.ident(output.name) for output in outputs]
+        return self.dialect.sql("predict/query:select", query, leading, outputs, names)
+
+    def scored(
+        self,
+        relation: Relation,
+        kept: Sequence[Column],
+        outputs: list[Output],
+        options: OutputOptions,
+        where: str | None,
+    ) -> Sql:
+        """The kept columns of `relation` and the outputs, in input order."""
+        refuse_clashes(list(kept), outputs)
+        aliases = [
+            Sql(f"sqlnb_own_{position}")
+            if column.name.lower().startswith("sqlnb_")
+            else self.dialect.ident(column.name)
+            for position, column in enumerate(kept)
+        ]
+        extras = {alias: source_cell(self.dialect, column) for alias, column in zip(aliases, kept, strict=True)}
+        query = self.reading(self.plan(options), relation, extras, where=where, ordered=not self.standalone)
+        leading = [
+            self.dialect.sql("predict/query:renamed", alias, column.name)
+            for alias, column in zip(aliases, kept, strict=True)
+        ]
+        return self.select(query, leading, outputs)
+
+
+def kept_columns(relation: Relation, keep: Sequence[str] | None, prefix: str) -> list[Column]:
+    """The columns that pass through. Those of an earlier scoring make way for the new ones."""
+    if keep is None:
+        stale = earlier_outputs(relation, prefix)
+        return [column for column in relation.columns if column not in stale]
+    return list(dict.fromkeys(column for pattern in as_list(keep) for column in relation.matching(pattern, "--keep")))

@@ -1,0 +1,75 @@
+"""Scoring views. Each holds its model's numbers, and is made again whenever the model changes."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from sqlnb.engines import Engine
+from sqlnb.errors import SqlnbError
+from sqlnb.relation import ReadOptions, Relation
+from sqlnb.scoring.outputs import OutputOptions, output_columns
+from sqlnb.scoring.query import Scorer, kept_columns
+from sqlnb.sources import open_source
+from sqlnb.sources.tables import is_select, open_table
+from sqlnb.store import History
+from sqlnb.templates import Sql
+
+# Stands in the comment on a scoring view, so that a view which the user has put in its place is left alone.
+_MARK = "Scored by the sqlnb model {}"
+
+
+def view_definition(
+    source: object,
+    relation: Relation,
+    options: OutputOptions,
+    reading: ReadOptions,
+    where: str | None,
+    keep: Sequence[str] | None,
+) -> dict[str, Any]:
+    is_lasting = relation.table or is_select(str(source)) or (relation.files and relation.numbered)
+    if not is_lasting or reading.get("source_db"):
+        raise SqlnbError(
+            "--view needs a table or view of --db, a SELECT or a Parquet source. Pass --into TABLE instead."
+        )
+    positive = options.get("positive")
+    return {
+        "source": str(relation.origin if relation.files else source),
+        "options": {**options, "positive": None if positive is None else str(positive)},
+        "reading": reading,
+        "where": where,
+        "keep": keep,
+    }
+
+
+def view_select(scorer: Scorer, definition: dict[str, Any]) -> Sql:
+    engine, options = scorer.engine, definition["options"]
+    relation = open_source(engine, definition["source"], definition["reading"])
+    if relation.table:
+        rows = engine.sql("dialect:select_all", engine.sql("dialect:lasting_name", relation.table))
+        relation = replace(relation, sql=rows, numbered=None)
+    kept = kept_columns(relation, definition["keep"], options.get("prefix", ""))
+    return scorer.scored(
+        relation, kept, output_columns(scorer.model, engine.dialect, options), options, definition["where"]
+    )
+
+
+def write_view(engine: Engine, model: str, view: Sql, select: Sql) -> None:
+    engine.overwrite_view(view, select)
+    engine.run("dialect:comment_on_view", view, _MARK.format(model))
+
+
+def own_views(engine: Engine, model: str, history: History) -> dict[str, Sql]:
+    """The path of each scoring view of a model that has not been dropped or replaced since."""
+    paths = {name: json.loads(name) for name in history.views}
+    return {
+        name: engine.sql("dialect:lasting_name", path)
+        for name, path in paths.items()
+        if engine.run("dialect:view_comment", *path) == [(_MARK.format(model),)]
+    }
+
+
+def view_key(engine: Engine, name: str) -> str:
+    """How the history names a view: by its schema and its own name, which hold when a file is renamed."""
+    found = open_table(engine, name, None, writable=False)
+    return json.dumps(found.table[-2:] if found and found.table else [])

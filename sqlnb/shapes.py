@@ -1,0 +1,37 @@
+"""Pick the shape of the SQL from the size of the model. Every shape gives the same answer."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from sqlnb.spec import ModelSpec, Tally
+from sqlnb.templates import Dialect
+
+# wide: an expression or a join for each column, and a column for each class. Fastest, but slow to plan when large.
+# stacked: columns become rows and meet the model in one join; still a column for each class.
+# long: classes are rows too, and only the counts that are not zero are joined.
+Shape = Literal["wide", "stacked", "long"]
+
+MOST_WIDE_COLUMNS = 128
+MOST_WIDE_TERMS = 2_500
+MOST_DENSE_WEIGHTS = 40_000_000
+# A lookup by position in a list beats a join up to about this many values.
+MOST_INLINE_VALUES = 64
+MOST_JOINS = 24
+
+
+def count_separately(dialect: Dialect, tallies: Sequence[Tally]) -> bool:
+    """Whether to give each tally a GROUP BY or aggregates of its own, rather than to stack them."""
+    return len(tallies) <= MOST_WIDE_COLUMNS
+
+
+def scoring_shape(dialect: Dialect, model: ModelSpec, tallies: Sequence[Tally]) -> Shape:
+    classes = len(model.classes)
+    if sum(tally.size for tally in tallies) * classes > MOST_DENSE_WEIGHTS and classes > 16:
+        return "long"
+    return "wide" if len(tallies) <= MOST_WIDE_COLUMNS and len(tallies) * classes <= MOST_WIDE_TERMS else "stacked"
+
+
+def stacks_of(tallies: Sequence[Tally]) -> list[list[Tally]]:
+    """Group tallies as read/terms.sql takes them: the keyed ones together, and each bag or matrix alone."""
+    keyed = [tally for tally in tallies if tally.is_keyed]
+    return [keyed] * bool(keyed) + [[tally] for tally in tallies if tally.form in ("bag", "matrix")]

@@ -1,0 +1,23 @@
+"""The names of models."""
+
+import re
+import unicodedata
+
+from sqlnb.errors import SqlnbError
+
+# Leaves room for the longest suffix within PostgreSQL's 63 bytes.
+_LONGEST = 48
+
+
+def checked_name(name: str) -> str:
+    if not re.fullmatch(rf"[A-Za-z0-9_]{{1,{_LONGEST}}}", name):
+        raise SqlnbError(
+            f"{name!r} cannot name a model. Use up to {_LONGEST} letters, digits and underscores, as in {name_from(name)!r}."
+        )
+    return name.lower()
+
+
+def name_from(text: str) -> str:
+    """A model's name from that of a file or a table."""
+    letters = "".join(each for each in unicodedata.normalize("NFKD", text) if not unicodedata.combining(each))
+    return re.sub(r"[^a-z0-9]+", "_", letters.lower())[:_LONGEST].strip("_") or "model"

@@ -1,0 +1,75 @@
+"""Count the classes, and give each its prior."""
+
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import replace
+from datetime import UTC, datetime
+from decimal import Decimal, InvalidOperation
+
+from sqlnb.engines import Engine
+from sqlnb.errors import SqlnbError, messages
+from sqlnb.relation import listed
+from sqlnb.spec import MAX_CLASSES, Class, ModelSpec
+from sqlnb.training.rows import Rows
+
+
+def count_classes(engine: Engine, model: ModelSpec, rows: Rows) -> tuple[dict[str, float], int]:
+    """The weight of each class, and the number of labelled rows."""
+    counted = engine.run("train/classes", rows=rows, limit=MAX_CLASSES + 2)
+    totals = {key: n for key, _, n in counted if key is not None and n > 0}
+    _refuse_too_many(model, totals)
+    for key, row_count, _ in counted:
+        if key is None:
+            messages.warning(f"Left out {row_count:,} row{'s' * (row_count > 1)} with no {model.label.name!r}.")
+    return totals, sum(int(row_count) for key, row_count, _ in counted if key in totals)
+
+
+def with_classes(model: ModelSpec, totals: Mapping[str, float], rows: int) -> ModelSpec:
+    """The model with these classes, in sort order. Those that it had keep their offsets."""
+    _refuse_too_many(model, totals)
+    if len(totals) < 2:
+        has = f"only the class {next(iter(totals))!r}" if totals else "no value in any row"
+        raise SqlnbError(f"The label {model.label.name!r} would have {has}. A model needs two classes or more.")
+    label = model.label
+    keys = sorted(totals, key=Decimal) if label.input.reading == "number" else sorted(totals)
+    if label.family == "integer" and not all(key.lstrip("-").isdigit() and abs(int(key)) < 1 << 63 for key in keys):
+        label = label if label.dialect else replace(label, family="double")
+    offsets = {each.key: each.offset for each in model.classes}
+    priors = _priors(model, totals)
+    classes = tuple(Class(key, totals[key], priors[key], offsets.get(key, 0.0)) for key in keys)
+    return replace(model, label=label, classes=classes, rows=rows, trained_at=f"{datetime.now(UTC):%Y-%m-%d %H:%M:%S}")
+
+
+def find_class(keys: list[str], given: object, option: str) -> str:
+    """The class that a user means, who may write True for true or 1.0 for 1."""
+    text = unicodedata.normalize("NFC", str(given).strip())
+    alike = [key for key in keys if key.lower() == text.lower() or _same_number(key, text)]
+    if text not in keys and len(alike) != 1:
+        raise SqlnbError(f"{option} names the class {text!r}, but the classes are {listed(keys)}.")
+    return text if text in keys else alike[0]
+
+
+def _same_number(first: str, second: str) -> bool:
+    try:
+        return Decimal(first) == Decimal(second)
+    except InvalidOperation:
+        return False
+
+
+def _refuse_too_many(model: ModelSpec, totals: Mapping[str, float]) -> None:
+    if len(totals) > MAX_CLASSES:
+        raise SqlnbError(
+            f"The label {model.label.name!r} has more than {MAX_CLASSES:,} classes, which is the limit. "
+            "Group its values, or pass another --label."
+        )
+
+
+def _priors(model: ModelSpec, totals: Mapping[str, float]) -> dict[str, float]:
+    if isinstance(model.priors, dict):
+        shares = {find_class(sorted(totals), given, "--priors"): p for given, p in model.priors.items()}
+        if unnamed := sorted(totals.keys() - shares.keys()):
+            raise SqlnbError(f"--priors gives no prior for {listed(unnamed)}. Train with a prior for every class.")
+    else:
+        shares = dict.fromkeys(totals, 1.0) if model.priors == "uniform" else dict(totals)
+    whole = sum(shares.values())
+    return {key: share / whole for key, share in shares.items()}
