@@ -17,6 +17,7 @@ from sqlnb.sources import open_source
 from sqlnb.store import History
 from sqlnb.store.names import checked_name, name_from
 from sqlnb.training import fit
+from sqlnb.training.leaks import warn_of_leaks
 from sqlnb.training.options import TrainOptions
 from sqlnb.training.outline import outline_model
 from sqlnb.training.rows import labelled_rows
@@ -51,6 +52,7 @@ def train(
         )
         views = claim(store, outline, replace=replace)
         fitted = fit(engine, outline, labelled_rows(engine, outline, relation), training)
+        warn_of_leaks(engine, fitted)
         return saved(home, store, fitted, History(views=views))
 
 

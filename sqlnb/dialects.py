@@ -10,6 +10,8 @@ def _double_quoted(name: str) -> str:
 
 def _duckdb_text(text: str) -> str:
     quoted = "'" + text.replace("'", "''") + "'"
+    if "\0" not in text and ("\t" in text or "\r" in text):  # editors do not keep these as they are
+        return "e" + quoted.translate(str.maketrans({"\\": "\\\\", "\t": "\\t", "\n": "\\n", "\r": "\\r"}))
     return "(" + quoted.replace("\0", "' || chr(0) || '") + ")" if "\0" in text else quoted
 
 

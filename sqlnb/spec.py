@@ -94,6 +94,11 @@ class Feature:
     scope: str = ""
 
 
+def measures_of(features: Iterable[Feature]) -> list[str]:
+    """What scoring adds up. Without smoothing it must count the zero factors too."""
+    return ["log", "zeros"] if any(feature.alpha == 0 for feature in features) else ["log"]
+
+
 @dataclass(frozen=True)
 class Class:
     key: str

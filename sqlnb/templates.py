@@ -1,5 +1,6 @@
 """Render the templates in sql/. A template can print only what is marked as SQL, so quoting cannot be forgotten."""
 
+import json
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -126,6 +127,7 @@ def _environment(dialect: Dialect) -> jinja2.Environment:
         literal=dialect.literal,
         sql=_format,
         verbatim=Sql.verbatim,
+        json=json.dumps,
         join=_join,
         indent=_indent,
     )

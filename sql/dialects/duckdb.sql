@@ -90,7 +90,7 @@ regexp_replace({{ text }}, {{ pattern|literal }}, {{ replacement|literal }}, 'g'
 
 {# One string parses many times faster than a long list of literals. #}
 {% macro doubles(values) %}
-{% if values|length <= 8 %}{{ list(values|map('literal')) }}{% else %}CAST({{ values|tojson|literal }} AS DOUBLE[]){% endif %}
+{% if values|length <= 8 %}{{ list(values|map('literal')) }}{% else %}CAST({{ values|json|literal }} AS DOUBLE[]){% endif %}
 {% endmacro %}
 
 {# ---- Relations ---- #}

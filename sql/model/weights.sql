@@ -139,3 +139,8 @@ FROM (
 ) AS sqlnb_gaussians
 WHERE variance > 0
 {% endmacro %}
+
+{% macro gaussians(model, moments) %}
+{% set classes = smoothing.classes(model) %}
+{% include 'model/gaussians.sql' %}
+{% endmacro %}

@@ -61,3 +61,14 @@ SELECT feature, value, class, n
 FROM {{ counts }}
 WHERE feature NOT IN ({{ tallies|map(attribute='name')|map('literal')|join }})
 {% endmacro %}
+
+{# For each of the named tallies, the rows that its value alone would classify rightly, when each is left out. #}
+{% macro given_away(counts, names) %}
+SELECT feature, sum(CASE WHEN most > 1 THEN most ELSE 0 END)
+FROM (
+    SELECT feature, max(n) AS most FROM {{ counts }} WHERE feature IN ({{ names|map('literal')|join }}) GROUP BY feature, value
+) AS sqlnb_values
+GROUP BY feature
+{% endmacro %}
+
+{% macro totals(counts) %}SELECT feature, sum(n) FROM {{ counts }} GROUP BY feature{% endmacro %}

@@ -192,7 +192,7 @@ class DuckDBEngine(Engine):
 
     def _arrow(self, select: str) -> "pyarrow.Table":
         with self.translated_errors():
-            return self.connection.execute(select).to_arrow_table()
+            return self.connection.sql(select).to_arrow_table()
 
 
 def connect_in_memory() -> duckdb.DuckDBPyConnection:

@@ -29,9 +29,7 @@ def inspect(engine: Engine, fitted: Fitted, top: int = 10) -> Inspection:
             )
     weights = tally_weights(model)
     if any(tally.form == "moments" for tally in model.tallies):
-        gaussians = engine.sql(
-            "model/gaussians", moments=fitted.statistics.moments, classes=engine.sql("model/smoothing:classes", model)
-        )
+        gaussians = engine.sql("model/weights:gaussians", model, fitted.statistics.moments)
         importance |= {
             name: weights[name] * (divergence or 0)
             for name, divergence in engine.run("evaluate/importance:divergences", gaussians)

@@ -11,7 +11,7 @@ from typing import Any, ClassVar
 from sqlnb import shapes
 from sqlnb.alphabet import NULL_KEY, PAIR_SEPARATOR
 from sqlnb.engines import Engine
-from sqlnb.spec import Feature, Fitted, ModelSpec, Tally
+from sqlnb.spec import Feature, Fitted, ModelSpec, Tally, measures_of
 from sqlnb.templates import Dialect
 
 
@@ -114,7 +114,7 @@ def build_scorecard(engine: Engine, fitted: Fitted, dialect: Dialect | None = No
     model = fitted.spec
     sizes = {tally.name: tally.size for tally in model.tallies}
     features = [feature for feature in model.counted_features if feature.weight and sizes[feature.tally]]
-    measures = ["log", "zeros"] if any(feature.alpha == 0 for feature in features) else ["log"]
+    measures = measures_of(features)
     counted = model.tallies_of(features)
     normals = _normals(engine, fitted)
     shape = shapes.scoring_shape(dialect or engine.dialect, model, [*counted, *(normal.tally for normal in normals)])
@@ -182,8 +182,7 @@ def _normals(engine: Engine, fitted: Fitted) -> list[Normal]:
     }
     if not weights:
         return []
-    classes = engine.sql("model/smoothing:classes", model)
-    gaussians = engine.sql("model/gaussians", moments=fitted.statistics.moments, classes=classes)
+    gaussians = engine.sql("model/weights:gaussians", model, fitted.statistics.moments)
     by_feature: dict[str, dict[str, list[float]]] = defaultdict(dict)
     for name, key, *density in engine.run("model/weights:normals", gaussians):
         by_feature[name][key] = density

@@ -1,0 +1,72 @@
+"""Find pairs of columns whose combinations explain what the columns alone do not."""
+
+from dataclasses import replace
+from itertools import combinations
+
+import numpy as np
+from scipy.sparse import csc_array
+
+from sqlnb.alphabet import PAIR_SEPARATOR
+from sqlnb.engines import Engine
+from sqlnb.spec import ModelSpec, Tally
+from sqlnb.training.bins import Histogram, cut
+from sqlnb.training.kinds import unused_name
+from sqlnb.training.sample import Floats, Sample, fetch
+
+MOST_PAIRS = 8
+_MOST_COLUMNS = 30
+_MOST_COARSE_BINS = 16
+# How many standard deviations above chance a pair must be.
+_SIGNIFICANCE = 3.0
+
+
+def candidate_pairs(
+    engine: Engine,
+    model: ModelSpec,
+    sample: Sample,
+    strongest: list[Tally],
+    histograms: dict[str, Histogram],
+    probabilities: Floats,
+) -> list[Tally]:
+    """The pairs among the `strongest` columns that explain most of the residuals of `probabilities`."""
+    classes, rows = probabilities.shape
+    residuals = -probabilities
+    residuals[sample.slots, np.arange(rows)] += 1
+    free = slice(1 if classes == 2 else classes)  # of two classes, one's residuals are the other's
+    moments = np.concatenate([residuals[free], (probabilities * (1 - probabilities))[free], residuals[free] ** 2])
+    moments = np.ascontiguousarray((moments * sample.copies).T)
+    affordable = int(np.clip(np.sqrt(1.2e9 / moments.size) / 2, 4, _MOST_COLUMNS))
+    bins = int(np.clip(round(np.sqrt(sample.copies.sum() / classes / 2)), 2, _MOST_COARSE_BINS))
+    columns = [
+        tally
+        if tally.parts[0].edges is None
+        else replace(tally, parts=(cut(model, tally.parts[0], histograms[tally.name].edges(bins)),))
+        for tally in sorted(strongest[:affordable], key=lambda tally: model.tally_ids[tally.name])
+    ]
+    if len(columns) < 2:
+        return []
+    codes = [
+        np.unique(hashes, return_inverse=True)[1]
+        for hashes in fetch(engine, engine.sql("train/sample:codes", model, columns, sample.table))
+    ]
+    sizes = [int(each.max()) + 1 for each in codes]
+
+    ranked = []
+    for first, second in combinations(range(len(columns)), 2):
+        if (cells := sizes[first] * sizes[second]) > sample.copies.sum() or min(sizes[first], sizes[second]) < 2:
+            continue
+        membership = csc_array(
+            (np.ones(rows), codes[first] * sizes[second] + codes[second], np.arange(rows + 1)), (cells, rows)
+        )
+        sums, curvatures, squares = np.split(membership @ moments, 3, axis=1)
+        # A score test without each row's product with itself, so that only other rows vouch for a row.
+        explained = ((sums**2 - squares) / (curvatures + 1)).sum()
+        if explained > _SIGNIFICANCE * np.sqrt(2 * ((squares / (curvatures + 1)) ** 2).sum()):
+            ranked.append((-explained, first, second))
+    taken = {*model.tally_ids, *(feature.name for feature in model.features)}
+    pairs = []
+    for _, first, second in sorted(ranked)[:MOST_PAIRS]:
+        name = unused_name(columns[first].name + PAIR_SEPARATOR + columns[second].name, taken)
+        taken.add(name)
+        pairs.append(Tally(name, "keyed", columns[first].parts + columns[second].parts, counts_null=True))
+    return pairs

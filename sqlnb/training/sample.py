@@ -1,0 +1,93 @@
+"""The seeded sample that bins, pairs and weights are chosen on."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sqlnb.engines import Engine
+from sqlnb.spec import ModelSpec
+from sqlnb.templates import Sql
+from sqlnb.training.rows import Rows
+
+Floats = NDArray[np.float64]
+Integers = NDArray[np.int64]
+
+SAMPLE_ROWS = 20_000
+_FEWEST_ROWS = 2_000
+_MOST_CELLS = 4_000_000
+_MOST_HASHED = 64
+_CERTAIN = 1e300
+
+
+@dataclass(frozen=True)
+class Sample:
+    table: Sql
+    # For each row in a random order: its sqlnb_row, its class, and how many rows it stands for.
+    numbers: Integers
+    slots: Integers
+    copies: Floats
+    is_everything: bool
+
+
+def fetch(engine: Engine, select: Sql) -> list[NDArray[Any]]:
+    """Each column of a result. NULL becomes NaN."""
+    return [column.to_numpy() for column in engine.arrow(select).columns]
+
+
+def draw_sample(engine: Engine, model: ModelSpec, rows: Rows) -> Sample:
+    size = min(max(_MOST_CELLS // len(model.inputs), _FEWEST_ROWS), SAMPLE_ROWS)
+    totals = np.array([each.n for each in model.classes])
+    wanted = _quotas(totals, size)
+    is_everything = model.rows <= size
+    odds = np.full(len(totals), _CERTAIN) if is_everything else wanted / totals
+    rates = np.minimum(wanted / totals, 1.0)
+    hashed = _hashed_inputs(engine, model, rows)
+
+    def draw(*, grouped: bool) -> tuple[Sample, bool]:
+        select = engine.sql("train/sample:sample", model, rows, hashed, odds.tolist(), rates.tolist(), grouped)
+        table = engine.scratch("sample", select)
+        slots, copies, draws = fetch(engine, engine.sql("train/sample:members", table))
+        drawn, expected = np.bincount(slots, copies, len(totals)), rates * totals
+        # Equal rows are in or out together, so that many of them make the sample lumpy.
+        is_fair = (
+            len(np.unique(draws)) > 0.7 * len(draws) and (abs(drawn - expected) <= 5 * np.sqrt(expected) + 1).all()
+        )
+        return Sample(table, np.arange(1, len(slots) + 1), slots.astype(np.int64), copies, is_everything), bool(is_fair)
+
+    with engine.step("Sampling"):
+        sample, is_fair = draw(grouped=False)
+        return sample if is_fair or is_everything else draw(grouped=True)[0]
+
+
+def first_rows(engine: Engine, sample: Sample, size: int) -> Sample:
+    """A smaller sample, drawn in the same way."""
+    size = max(size, _FEWEST_ROWS)
+    if size >= len(sample.slots):
+        return sample
+    by_class = [sample.numbers[sample.slots == slot] for slot in range(sample.slots.max() + 1)]
+    quotas = np.ceil(_quotas(np.array([len(each) for each in by_class], dtype=float), size)).astype(int)
+    last_rows = np.array(
+        [each[:quota].max(initial=0) for each, quota in zip(by_class, quotas, strict=True)], dtype=float
+    )
+    kept = sample.numbers <= last_rows[sample.slots]
+    table = engine.sql("train/sample:part", sample.table, last_rows.tolist())
+    return Sample(table, sample.numbers[kept], sample.slots[kept], sample.copies[kept], is_everything=False)
+
+
+def _quotas(totals: Floats, size: int) -> Floats:
+    """Each class gets its share, but a rare one at least a tenth of an equal share."""
+    quotas: Floats = np.maximum(size * totals / totals.sum(), max(size / (10 * len(totals)), 2))
+    return quotas
+
+
+def _hashed_inputs(engine: Engine, model: ModelSpec, rows: Rows) -> dict[int, tuple[float, float] | None]:
+    """The inputs that tell rows apart. A number is hashed by its place between its column's lowest and highest."""
+    step = -(-len(model.inputs) // _MOST_HASHED)
+    hashed: dict[int, tuple[float, float] | None] = dict.fromkeys(range(0, len(model.inputs), step))
+    if measured := [id_ for id_ in hashed if model.inputs[id_].measured]:
+        [extremes] = engine.run("train/sample:extremes", rows, measured)
+        for id_, low, high in zip(measured, extremes[::2], extremes[1::2], strict=True):
+            hashed[id_] = (0.0, 1.0) if low == high else (low, high - low)
+    return hashed
