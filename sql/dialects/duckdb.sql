@@ -4,6 +4,7 @@
 
 {% macro setting(name) %}SELECT current_setting({{ name|literal }}){% endmacro %}
 {% macro change_setting(name, value) %}SET {{ name|ident }} = {{ value|literal }}{% endmacro %}
+{% macro reset_setting(name) %}RESET {{ name|ident }}{% endmacro %}
 {% macro transaction_id() %}SELECT txid_current(){% endmacro %}
 {% macro create_database(file) %}ATTACH {{ file|literal }} AS created (TYPE duckdb, STORAGE_VERSION 'v1.4.0'){% endmacro %}
 {% macro databases() %}SELECT database_name, path FROM duckdb_databases(){% endmacro %}

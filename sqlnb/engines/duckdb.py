@@ -91,9 +91,18 @@ class DuckDBEngine(Engine):
     def set(self, name: str, value: str) -> None:
         """Change a setting until the engine closes."""
         if self.borrowed:
-            [(before,)] = self._rows(self.sql("dialect:setting", name).text)
-            self.on_close(self.sql("dialect:change_setting", name, str(before)))
+            self.cleanup.callback(self._restore, name, self._setting(name))
         self._rows(self.sql("dialect:change_setting", name, value).text)
+
+    def _setting(self, name: str) -> str:
+        return str(self._rows(self.sql("dialect:setting", name).text)[0][0])
+
+    def _restore(self, name: str, before: str) -> None:
+        """A size reads back rounded, so the default is restored as such."""
+        with suppress(SqlnbError):
+            self._rows(self.sql("dialect:reset_setting", name).text)
+            if self._setting(name) != before:
+                self._rows(self.sql("dialect:change_setting", name, before).text)
 
     def on_close(self, statement: Sql) -> None:
         def run() -> None:
