@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any, Unpack
 
 from sqlnb import scoring
@@ -21,7 +22,7 @@ from sqlnb.scoring.query import Scorer
 from sqlnb.scoring.scorecard import Scorecard
 from sqlnb.scoring.standalone import export_sql
 from sqlnb.sources import open_source
-from sqlnb.sources.tables import _readings
+from sqlnb.sources.tables import name_readings
 from sqlnb.spec import Fitted, ModelSpec, Statistics
 from sqlnb.store import History, Store, Stored
 from sqlnb.store.names import checked_name
@@ -76,7 +77,13 @@ class Model:
 
     def __repr__(self) -> str:
         spec = self.spec
-        return f"<sqlnb.Model {spec.name!r}: {spec.mode}, {len(spec.classes)} classes of {self.label!r}, {spec.rows:,} rows>"
+        return (
+            f"<sqlnb.Model {spec.name!r}: {spec.mode}, {len(spec.classes)} classes of {self.label!r}, "
+            f"{spec.rows:,} rows>"
+        )
+
+    def _repr_html_(self) -> str:
+        return self.inspect(top=5)._repr_html_()
 
     def predict(self, source: object, **options: Unpack[_Predicting]) -> Any:
         """Score the source: a pyarrow.Table, or with output, into or in_place the number of rows written."""
@@ -100,6 +107,15 @@ class Model:
         with self._open("read") as store:
             return inspect(store.engine, self._stored.fitted, top)
 
+    def report(self, source: object = None, *, output: str | Path, **options: Unpack[_Evaluating]) -> None:
+        """Write one HTML file that shows the model and, given labelled rows, how it does on them."""
+        from sqlnb.report.page import write_report
+
+        refuse_unknown(_Evaluating, options)
+        with self._open("read") as store:
+            relation = None if source is None else open_source(store.engine, source, pick(ReadOptions, options))
+            write_report(self._scorer(store), relation, pick(MetricOptions, options), Path(output))
+
     def update(self, source: object, *, again: bool = False, **options: Unpack[ReadOptions]) -> "Model":
         """Add labelled rows to the counts. Rows that have been added already are refused, unless `again`."""
         return self._apply(source, "added", again, options)
@@ -117,7 +133,7 @@ class Model:
             raise SqlnbError(f"--dialect is one of {', '.join(DIALECTS)}, not {dialect!r}.")
         with self._open("read") as store:
             return export_sql(
-                store.engine, self._stored.fitted, DIALECTS[dialect], _readings(table)[0], options, dbt=dbt
+                store.engine, self._stored.fitted, DIALECTS[dialect], name_readings(table)[0], options, dbt=dbt
             )
 
     def copy(self, to: Any, *, name: str | None = None, schema: str | None = None, replace: bool = False) -> "Model":
@@ -167,7 +183,8 @@ def claim(store: Store, model: ModelSpec, *, replace: bool) -> dict[str, dict[st
     existing = store.existing(model.name)
     if existing and not replace and (model.recipe is None or model.recipe != existing.fitted.spec.recipe):
         raise SqlnbError(
-            f"{store.engine.label} has a model {model.name!r} already, from another source or options, or updated since. "
+            f"{store.engine.label} has a model {model.name!r} already, from another source or options, "
+            "or updated since. "
             "Pass --replace to replace it, or --model with another name."
         )
     return existing.history.views if existing else {}

@@ -1,5 +1,6 @@
 """What every source becomes: one SELECT with described columns."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -100,6 +101,12 @@ class Relation:
             return [found]
         fitting = [column for column in self.columns if fnmatchcase(fold_name(column.name), fold_name(pattern))]
         return fitting or [self.column(pattern, purpose)]
+
+    def earlier_outputs(self, prefix: str) -> list[Column]:
+        """The columns that an earlier scoring added under this prefix."""
+        outputs = r"((prediction|probability)(_\d+)?|(p|score)_.*|reasons|runner_up|evidence)"
+        pattern = re.compile(re.escape(prefix) + outputs, re.DOTALL | re.IGNORECASE)
+        return [column for column in self.columns if column.scored and pattern.fullmatch(column.name)]
 
     @property
     def names(self) -> list[str]:

@@ -105,7 +105,7 @@ class _DialectMacros:
 
 class _Environment(jinja2.Environment):
     @staticmethod
-    def concat(parts: Iterable[str]) -> Sql:  # type: ignore[override]
+    def concat(parts: Iterable[str]) -> Sql:
         """Jinja assembles macros and set blocks here, from parts that have passed `finalize`."""
         return Sql("".join(parts).strip())
 

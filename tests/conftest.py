@@ -8,7 +8,9 @@ from hypothesis import HealthCheck, settings
 
 from sqlnb.cli import main
 
-settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=12, suppress_health_check=list(HealthCheck), database=None)
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, max_examples=12, suppress_health_check=list(HealthCheck), database=None
+)
 settings.load_profile("seeded")
 
 

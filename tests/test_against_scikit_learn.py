@@ -15,7 +15,12 @@ from sqlnb import shapes
 
 TRAIN, TEST = mixed(300, seed=1), mixed(60, seed=2)
 Y = TRAIN["label"].to_pylist()
-BAGS = {"multinomial": (MultinomialNB, False), "presence": (MultinomialNB, True), "bernoulli": (BernoulliNB, True), "complement": (ComplementNB, False)}
+BAGS = {
+    "multinomial": (MultinomialNB, False),
+    "presence": (MultinomialNB, True),
+    "bernoulli": (BernoulliNB, True),
+    "complement": (ComplementNB, False),
+}
 
 
 @pytest.fixture(params=["wide", "stacked", "long"])
@@ -32,7 +37,9 @@ def bag_joint(kind, train, labels, test, alpha=1.0, **vectorizer):
     estimator, binary = BAGS[kind]
     words = CountVectorizer(binary=binary, **vectorizer).fit(train)
     fitted = estimator(alpha=alpha).fit(words.transform(train), labels)
-    return fitted.predict_joint_log_proba(words.transform(test)) + (fitted.class_log_prior_ if kind == "complement" else 0)
+    return fitted.predict_joint_log_proba(words.transform(test)) + (
+        fitted.class_log_prior_ if kind == "complement" else 0
+    )
 
 
 @pytest.mark.parametrize("kind", BAGS)
@@ -46,7 +53,9 @@ def test_bags(database, shape, kind):
 def test_bags_on_real_prose(kind):
     """Which paragraphs are from the licence, and which from the other pages."""
     pages = [ROOT / "LICENSE", ROOT / "docs" / "input.md", ROOT / "pyproject.toml"]
-    lines = [(line, page.name) for page in pages for line in page.read_text().splitlines() if line.isascii() and line.strip()]
+    lines = [
+        (line, page.name) for page in pages for line in page.read_text().splitlines() if line.isascii() and line.strip()
+    ]
     (train, labels), (test, _) = (zip(*lines[start::2], strict=True) for start in (0, 1))
     model = sqlnb.train(pa.table({"text": train, "label": labels}), plain=True, feature={"text": kind}, ngrams=3)
     scored = model.predict(pa.table({"text": test}), scores=True).to_pylist()
@@ -63,7 +72,9 @@ def test_a_mixed_model_counts_the_prior_once(database, shape):
         + bag_joint("multinomial", frame["note"], Y, frame["note"])
         - 2 * categorical.class_log_prior_
     )
-    assert_allclose(scores(database.predict(database.train(TRAIN, plain=True), TRAIN, scores=True)), expected, atol=1e-9)
+    assert_allclose(
+        scores(database.predict(database.train(TRAIN, plain=True), TRAIN, scores=True)), expected, atol=1e-9
+    )
 
 
 def test_penguins(cli):
@@ -75,7 +86,11 @@ def test_penguins(cli):
     joint = categorical.predict_joint_log_proba(codes) - categorical.class_log_prior_
     joint = np.exp(joint + GaussianNB(var_smoothing=0).fit(numbers, frame["species"]).predict_joint_log_proba(numbers))
     cli("train", "penguins.csv", "--label", "species", "--plain")
-    assert_allclose(probabilities(cli("predict", "penguins.csv", "--proba").rows), joint / joint.sum(axis=1, keepdims=True), atol=1e-9)
+    assert_allclose(
+        probabilities(cli("predict", "penguins.csv", "--proba").rows),
+        joint / joint.sum(axis=1, keepdims=True),
+        atol=1e-9,
+    )
 
 
 @pytest.mark.parametrize(("kind", "estimator"), [("counts", MultinomialNB), ("bernoulli", BernoulliNB)])
@@ -83,16 +98,26 @@ def test_matrices(database, shape, kind, estimator):
     matrix = np.random.default_rng(0).poisson(np.linspace(0, 2, 6), (300, 6))  # the first column is all zeros
     columns = {f"w_{position}": column for position, column in enumerate(matrix.T)}
     model = database.train(columns | {"label": Y}, plain=True, feature=[f"w_*={kind}"])
-    scored = database.predict(model, {name: column[::-1] + (name == "w_0") for name, column in columns.items()}, scores=True)
-    tested = matrix[::-1] + [1, 0, 0, 0, 0, 0]
+    scored = database.predict(
+        model, {name: column[::-1] + (name == "w_0") for name, column in columns.items()}, scores=True
+    )
+    tested = matrix[::-1] + np.eye(6)[0]
     assert_allclose(scores(scored), estimator().fit(matrix, Y).predict_joint_log_proba(tested), atol=1e-9)
 
 
 def test_a_weight_equals_repeating_the_row(database, shape):
     times = np.random.default_rng(0).integers(0, 4, len(TRAIN))
-    weighted = database.train(TRAIN.append_column("times", pa.array(times)), plain=True, weight="times", name="weighted")
-    repeated = sqlnb.train(TRAIN.take(np.repeat(np.arange(len(TRAIN)), times)), plain=True, ignore=["id"], feature={"note": "multinomial"})
-    assert_allclose(scores(database.predict(weighted, TEST, scores=True)), scores(repeated.predict(TEST, scores=True).to_pylist()), atol=1e-9)
+    weighted = database.train(
+        TRAIN.append_column("times", pa.array(times)), plain=True, weight="times", name="weighted"
+    )
+    repeated = sqlnb.train(
+        TRAIN.take(np.repeat(np.arange(len(TRAIN)), times)), plain=True, ignore=["id"], feature={"note": "multinomial"}
+    )
+    assert_allclose(
+        scores(database.predict(weighted, TEST, scores=True)),
+        scores(repeated.predict(TEST, scores=True).to_pylist()),
+        atol=1e-9,
+    )
 
 
 @pytest.mark.parametrize("plain", [True, False])

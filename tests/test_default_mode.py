@@ -112,7 +112,9 @@ def test_many_equal_rows_are_sampled_fairly(random):
 
 def test_weights_count_rows(random):
     table = {"a": list("xxyy"), "label": [0, 1, 0, 1], "n": [900, 100, 300, 700]}
-    assert p_of(sqlnb.train(pa.table(table), weight="n"), [{"a": "x"}, {"a": "y"}])[:, 1] == approx([0.1, 0.7], abs=0.01)
+    assert p_of(sqlnb.train(pa.table(table), weight="n"), [{"a": "x"}, {"a": "y"}])[:, 1] == approx(
+        [0.1, 0.7], abs=0.01
+    )
 
 
 def test_priors_move_the_odds_and_nothing_else():
@@ -132,14 +134,19 @@ def test_forced_kinds_are_kept_and_weighed(kind):
 
 def test_alpha_0_is_maximum_likelihood(duck):
     model = duck.train(mixed(300), alpha=0)
-    shares = duck.query("SELECT p, n / sum(n) OVER (PARTITION BY class) AS share FROM sqlnb.m_likelihoods WHERE feature = 'colour'")
+    shares = duck.query(
+        "SELECT p, n / sum(n) OVER (PARTITION BY class) AS share FROM sqlnb.m_likelihoods WHERE feature = 'colour'"
+    )
     assert [row["p"] for row in shares] == approx([row["share"] for row in shares])
     assert p_of(model, mixed(50, seed=1)).sum(axis=1) == approx(1)
 
 
 def test_prose_and_columns_together_beat_either_alone():
     train, test = mixed(3000), mixed(1500, seed=1)
-    both, table, prose = (sqlnb.train(train, ignore=ignored).evaluate(test) for ignored in ([], ["note"], ["colour", "shop", "x", "amount"]))
+    both, table, prose = (
+        sqlnb.train(train, ignore=ignored).evaluate(test)
+        for ignored in ([], ["note"], ["colour", "shop", "x", "amount"])
+    )
     assert both.log_loss < min(table.log_loss, prose.log_loss)
     assert both.accuracy > max(table.accuracy, prose.accuracy)
 
@@ -156,7 +163,10 @@ def test_the_size_is_bounded(duck, monkeypatch):
     monkeypatch.setattr(kinds, "MOST_VALUES", 30)
     data = mixed(1000)
     model = duck.train(data).update(mixed(100, seed=1)).forget(data.slice(0, 50))
-    sizes = {row["feature"]: row["size"] for row in duck.query("SELECT feature, count(DISTINCT value) AS size FROM sqlnb.m_counts GROUP BY 1")}
+    sizes = {
+        row["feature"]: row["size"]
+        for row in duck.query("SELECT feature, count(DISTINCT value) AS size FROM sqlnb.m_counts GROUP BY 1")
+    }
     assert 100 < sizes["note"] <= 200
     assert 3 <= sizes["shop"] <= 30
     assert model.evaluate(data).accuracy > 0.7

@@ -38,7 +38,9 @@ def test_two_classes_agree_with_scikit_learn(database, columns):
     smoothed = np.array([truth[p == value].mean() for value in np.sort(p)[::-1]])
     assert [each.lift for each in found.lift] == approx(smoothed.reshape(10, -1).mean(axis=1) / truth.mean())
     chosen = model.predict(table, threshold=found.best_f1.threshold, positive="k01")
-    assert metrics.f1_score(chosen["label"].to_pylist(), chosen["prediction"].to_pylist(), pos_label="k01") == approx(found.best_f1.f1)
+    assert metrics.f1_score(chosen["label"].to_pylist(), chosen["prediction"].to_pylist(), pos_label="k01") == approx(
+        found.best_f1.f1
+    )
 
 
 @pytest.mark.parametrize("columns", [["colour"], ["colour", "x", "note"]])
@@ -48,9 +50,13 @@ def test_many_classes_agree_with_scikit_learn(database, columns):
     assert found.accuracy == approx(metrics.accuracy_score(actual, predicted), abs=1e-9)
     assert found.log_loss == approx(metrics.log_loss(actual, p), abs=1e-9)
     assert found.brier == approx(metrics.brier_score_loss(actual, p), abs=1e-9)
-    assert [list(row.values()) for row in found.confusion.values()] == metrics.confusion_matrix(actual, predicted).tolist()
+    assert [list(row.values()) for row in found.confusion.values()] == metrics.confusion_matrix(
+        actual, predicted
+    ).tolist()
     by_class = np.array(metrics.precision_recall_fscore_support(actual, predicted, zero_division=0)).T
-    assert np.array([(each.precision, each.recall, each.f1, each.support) for each in found.classes.values()]) == approx(by_class)
+    assert np.array(
+        [(each.precision, each.recall, each.f1, each.support) for each in found.classes.values()]
+    ) == approx(by_class)
     for average in ("macro", "weighted"):
         rates = getattr(found, average)
         expected = metrics.precision_recall_fscore_support(actual, predicted, average=average, zero_division=0)
@@ -77,7 +83,11 @@ def test_the_command_prints_tables_and_json(cli):
     shown = cli("evaluate", PENGUINS, "--errors", 2).out
     assert all(words in shown for words in ("always Adelie", "Confusion", "Surest mistakes"))
     found = json.loads(cli("evaluate", PENGUINS, "--json").out)
-    assert (found["rows"], found["classes"]["Gentoo"]["support"], sum(found["confusion"]["Adelie"].values())) == (344, 124, 152)
+    assert (found["rows"], found["classes"]["Gentoo"]["support"], sum(found["confusion"]["Adelie"].values())) == (
+        344,
+        124,
+        152,
+    )
 
 
 @pytest.mark.parametrize("plain", [True, False])
@@ -95,7 +105,8 @@ def test_leaving_one_out_equals_training_without_each_row():
     data = mixed(12, classes=2).drop_columns("id")
     options = {"plain": True, "feature": {"note": "multinomial"}}
     losses = [
-        sqlnb.train(data.filter(np.arange(12) != row), **options).evaluate(data.slice(row, 1)).log_loss for row in range(12)
+        sqlnb.train(data.filter(np.arange(12) != row), **options).evaluate(data.slice(row, 1)).log_loss
+        for row in range(12)
     ]
     assert sqlnb.validate(data, folds=12, **options).log_loss == approx(np.mean(losses), abs=1e-9)
 
@@ -103,7 +114,10 @@ def test_leaving_one_out_equals_training_without_each_row():
 def test_validate_is_seeded_and_stratified(cli):
     data = mixed(500).sort_by("label")
     pq.write_table(data, "sorted.parquet")
-    first, again, other = (json.loads(cli("validate", "sorted.parquet", "--plain", "--holdout", 0.2, "--json", "--seed", seed).out) for seed in (0, 0, 1))
+    first, again, other = (
+        json.loads(cli("validate", "sorted.parquet", "--plain", "--holdout", 0.2, "--json", "--seed", seed).out)
+        for seed in (0, 0, 1)
+    )
     assert first["log_loss"] == approx(again["log_loss"]) != other["log_loss"]
     for key, rates in first["classes"].items():
         assert rates["support"] == approx(data["label"].to_pylist().count(key) / 5, abs=1)
@@ -112,7 +126,11 @@ def test_validate_is_seeded_and_stratified(cli):
 def test_a_split_by_time_never_sees_the_future(database):
     days = np.random.default_rng(0).permutation(200)
     colour = days % 2
-    rows = {"day": days.astype("datetime64[D]"), "colour": colour.astype(str), "label": np.where(days < 160, colour, 1 - colour)}
+    rows = {
+        "day": days.astype("datetime64[D]"),
+        "colour": colour.astype(str),
+        "label": np.where(days < 160, colour, 1 - colour),
+    }
     options = {"db": database.db, "plain": True, "time": "day", "ignore": ["day"]}
     found = sqlnb.validate(database.table(rows), **options)
     assert (found.rows, found.accuracy) == (40, 0)
@@ -121,7 +139,14 @@ def test_a_split_by_time_never_sees_the_future(database):
 
 @pytest.mark.parametrize(
     ("options", "words"),
-    [({"folds": 1}, "--folds"), ({"holdout": 1.0}, "--holdout"), ({"folds": 2, "holdout": 0.5}, "not both"), ({"time": "colour"}, "--time"), ({"cost": "1"}, "--cost"), ({"cost": "1,2"}, "--positive")],
+    [
+        ({"folds": 1}, "--folds"),
+        ({"holdout": 1.0}, "--holdout"),
+        ({"folds": 2, "holdout": 0.5}, "not both"),
+        ({"time": "colour"}, "--time"),
+        ({"cost": "1"}, "--cost"),
+        ({"cost": "1,2"}, "--positive"),
+    ],
 )
 def test_validate_refuses(options, words):
     with pytest.raises(SqlnbError, match=words):
@@ -132,8 +157,15 @@ def test_validate_refuses(options, words):
 def test_inspect_ranks_what_matters(database, plain):
     random = np.random.default_rng(0)
     y = random.integers(0, 2, 600)
-    texts = [f"the {'refund' if label and random.random() < 0.5 else 'hello'} note w{random.integers(500)}" for label in y]
-    rows = {"strong": random.normal(y * 4.0), "noise": random.integers(0, 3, 600).astype(str), "text": texts, "label": y}
+    texts = [
+        f"the {'refund' if label and random.random() < 0.5 else 'hello'} note w{random.integers(500)}" for label in y
+    ]
+    rows = {
+        "strong": random.normal(y * 4.0),
+        "noise": random.integers(0, 3, 600).astype(str),
+        "text": texts,
+        "label": y,
+    }
     found = database.train(rows, plain=plain).inspect()
     assert [each.feature for each in found.features] == ["strong", "text", "noise"]
     assert "refund" in next(each.value for each in found.classes["1"].telling if each.feature == "text")
@@ -144,7 +176,9 @@ def test_drift_is_reported(database, caplog):
     model = database.train(train, plain=True)
     model.predict(database.table(test))
     assert not caplog.text
-    changed = test.set_column(1, "colour", pa.array(["RED"] * 100)).set_column(3, "x", pa.array([None] * 100, pa.float64()))
+    changed = test.set_column(1, "colour", pa.array(["RED"] * 100)).set_column(
+        3, "x", pa.array([None] * 100, pa.float64())
+    )
     model.evaluate(database.table(changed))
     assert "'colour' is new to the model in 100%" in caplog.text
     assert "'x' is missing in 100%" in caplog.text

@@ -65,7 +65,9 @@ def test_the_macro_never_reads_another_models_tables(duck, tmp_path):
     sqlnb.train(pa.table(T | {"label": ["B", "B", "A"]}), db=connection, **options)
     connection.from_arrow(pa.table(ROW)).create("sqlnb_like")
     connection.sql(f"ATTACH '{renamed}' AS anything (READ_ONLY)")
-    assert connection.sql("FROM anything.sqlnb.m_predict('sqlnb_like')").fetchall() == [("red", "S", "A", pytest.approx(27 / 31))]
+    assert connection.sql("FROM anything.sqlnb.m_predict('sqlnb_like')").fetchall() == [
+        ("red", "S", "A", pytest.approx(27 / 31))
+    ]
     assert connection.sql("SELECT max(n) FROM anything.sqlnb.m_likelihoods WHERE class = 'A'").fetchall() == [(2,)]
 
 
@@ -76,13 +78,19 @@ def test_a_file_may_be_named_like_the_schema(tmp_path):
 
 def test_the_tokens_macro(duck):
     duck.train(TRAIN, plain=True)
-    [found] = duck.query("SELECT sqlnb.m_tokens('İyi, ΟΔΟΣ! a x_1 猫が好き') AS tokens, sqlnb.m_tokens(NULL) AS nothing")
+    [found] = duck.query(
+        "SELECT sqlnb.m_tokens('İyi, ΟΔΟΣ! a x_1 猫が好き') AS tokens, sqlnb.m_tokens(NULL) AS nothing"
+    )
     assert found == {"tokens": ["iyi", "οδοσ", "x_1", "猫", "猫が", "が", "が好", "好", "好き", "き"], "nothing": []}
 
 
 @pytest.mark.parametrize(
     ("columns", "words"),
-    [("1 AS colour, 'S' AS size", "another type"), ("'red' AS colour", "size"), ("'red' AS colour, 'S' AS size, 1 AS Prediction", "Prediction")],
+    [
+        ("1 AS colour, 'S' AS size", "another type"),
+        ("'red' AS colour", "size"),
+        ("'red' AS colour, 'S' AS size, 1 AS Prediction", "Prediction"),
+    ],
 )
 def test_the_macro_and_predict_refuse_the_same_tables(duck, columns, words):
     model = duck.train(T, plain=True)
@@ -144,7 +152,10 @@ def test_in_place_keeps_the_table_and_scores_new_rows(duck, own):
         INSERT INTO visits (colour, size) VALUES ('red', 'S'), ('red', 'S'), (NULL, 'S')
     """)
     assert model.predict("visits", in_place=True, where="prediction IS NULL", proba=True) == 3
-    duck.query("INSERT INTO visits (colour, size) VALUES ('blue', 'L'); UPDATE visits SET probability = -1 WHERE colour IS NULL")
+    duck.query(
+        "INSERT INTO visits (colour, size) VALUES ('blue', 'L'); "
+        "UPDATE visits SET probability = -1 WHERE colour IS NULL"
+    )
     assert model.predict("visits", in_place=True, where="prediction IS NULL") == 1
     found = duck.query(f"SELECT {own}, prediction, probability, p_A FROM visits")
     blue = 9 / 25
@@ -175,7 +186,10 @@ def test_in_place_in_another_file(cli, duck, tmp_path):
 def test_the_callers_connection_is_left_as_it_was():
     connection = duckdb.connect()
     connection.register("mine", pa.table(T))
-    state = "SELECT name, value FROM duckdb_settings() UNION ALL SELECT table_name, '' FROM information_schema.tables ORDER BY ALL"
+    state = (
+        "SELECT name, value FROM duckdb_settings() UNION ALL SELECT table_name, "
+        "'' FROM information_schema.tables ORDER BY ALL"
+    )
     before = connection.sql(state).fetchall()
     connection.begin()
     model = sqlnb.train("mine", db=connection, threads=1, memory_limit="1GB")
@@ -202,7 +216,9 @@ def test_dbt_builds_the_exported_model(duck, tmp_path):
     dbt = shutil.which("dbt")
     if not dbt and not os.environ.get("CI"):
         pytest.skip("dbt-duckdb is not installed")
-    braces = TRAIN.set_column(1, "colour", pa.array([f"{{{{ {value} }}}} {{% endraw %}} {{#" for value in TRAIN["colour"].to_pylist()]))
+    braces = TRAIN.set_column(
+        1, "colour", pa.array([f"{{{{ {value} }}}} {{% endraw %}} {{#" for value in TRAIN["colour"].to_pylist()])
+    )
     model = duck.train(braces)
     duck.table(braces, "landed")
     files = {

@@ -42,7 +42,10 @@ def test_update_then_forget_gives_the_model_back(seed, rows, kind):
 @given(values=st.lists(st.sampled_from([0.0, 0.1, 5.0, 7.0]), min_size=5, max_size=5))
 def test_forgetting_can_leave_a_column_constant(values):
     data = pa.table({"x": values, "label": list("ABABA")})
-    forgotten, retrained = sqlnb.train(data, plain=True).forget(data.slice(4)), sqlnb.train(data.slice(0, 4), plain=True)
+    forgotten, retrained = (
+        sqlnb.train(data, plain=True).forget(data.slice(4)),
+        sqlnb.train(data.slice(0, 4), plain=True),
+    )
     assert_allclose(*(probabilities(model.predict(data, proba=True)) for model in (forgotten, retrained)), atol=1e-6)
 
 
@@ -89,7 +92,11 @@ def test_merge(database):
     database.train(data.slice(0, 120), name="early", **options)
     database.train(data.slice(120), name="late", **options)
     merged = sqlnb.merge(["early", "late"], name="both", db=database.db)
-    assert_allclose(probabilities(database.predict(merged, TEST, proba=True)), probabilities(train(data).predict(TEST, proba=True)), atol=1e-9)
+    assert_allclose(
+        probabilities(database.predict(merged, TEST, proba=True)),
+        probabilities(train(data).predict(TEST, proba=True)),
+        atol=1e-9,
+    )
     database.train(data, name="smoother", alpha=2, **options)
     database.train(data.select(["x", "label"]), name="tuned")
     for other, words in (("smoother", "differ in"), ("tuned", "sqlnb update"), ("early", "different models")):

@@ -17,7 +17,10 @@ DAYS = {"outlook": ["sunny"] * 2, "temp": ["cool", "hot"], "humidity": ["high", 
 
 
 def texts(**classes):
-    return {"text": [text for each in classes.values() for text in each], "label": [key for key, each in classes.items() for _ in each]}
+    return {
+        "text": [text for each in classes.values() for text in each],
+        "label": [key for key, each in classes.items() for _ in each],
+    }
 
 
 EDGES = {
@@ -33,7 +36,12 @@ EDGES = {
     "zero factor": (texts(A=["a"], B=["a b"]), WORDS | {"alpha": 0}, {"text": ["a", "a b"]}, [2 / 3, 0]),
     "every class ruled out": (texts(A=["a", "a"], B=["b"]), WORDS | {"alpha": 0}, {"text": ["a b"]}, [2 / 3]),
     "no tokens": (texts(A=["a", "a"], B=["b"]), WORDS, {"text": ["", None, "zzz"]}, [2 / 3] * 3),
-    "accents": (texts(A=["café привет"], B=["caf x"]), WORDS, {"text": ["CAFÉ Привет", "cafe\u0301 привет"]}, [4 / 5] * 2),
+    "accents": (
+        texts(A=["café привет"], B=["caf x"]),
+        WORDS,
+        {"text": ["CAFÉ Привет", "cafe\u0301 привет"]},
+        [4 / 5] * 2,
+    ),
     "Chinese": (texts(A=["我喜欢猫"], B=["我讨厌狗"]), WORDS, {"text": ["喜欢猫"]}, [32 / 33]),
     "priors with complement": (
         texts(A=["a a"], B=["b b"]),
@@ -74,7 +82,9 @@ def test_tennis_by_maximum_likelihood(cli, duck):
     scored = cli("predict", duck.table(DAYS), "--scores").rows
     joints = [math.exp(float(row[name])) for row in scored for name in ("score_no", "score_yes")]
     assert joints == approx([0.020571428571428574, 0.005291005291005291, 0.006857142857142858, 0.014109347442680775])
-    sunny = duck.query("SELECT p FROM sqlnb.tennis_likelihoods WHERE feature = 'outlook' AND value = 'sunny' ORDER BY class")
+    sunny = duck.query(
+        "SELECT p FROM sqlnb.tennis_likelihoods WHERE feature = 'outlook' AND value = 'sunny' ORDER BY class"
+    )
     assert [row["p"] for row in sunny] == approx([3 / 5, 2 / 9])
     assert duck.query("SELECT class, n, p FROM sqlnb.tennis_priors") == [
         {"class": "no", "n": 5, "p": 5 / 14},
@@ -89,10 +99,13 @@ def test_tennis_smoothed():
 
 @pytest.mark.parametrize(
     ("kind", "expected"),
-    [(kind, [0.07642017, 0.90606378]) for kind in ("multinomial", "presence", "complement")] + [("bernoulli", [0.03187251, 0.99378185])],
+    [(kind, [0.07642017, 0.90606378]) for kind in ("multinomial", "presence", "complement")]
+    + [("bernoulli", [0.03187251, 0.99378185])],
 )
 def test_posts(database, kind, expected):
-    model = database.train([json.loads(line) for line in POSTS.read_text().splitlines()], plain=True, feature={"words": kind})
+    model = database.train(
+        [json.loads(line) for line in POSTS.read_text().splitlines()], plain=True, feature={"words": kind}
+    )
     scored = database.predict(model, {"words": [["love", "my", "dalmation"], ["stupid", "garbage"]]}, proba=True)
     assert [row["p_1"] for row in scored] == approx(expected)
     assert [row["prediction"] for row in scored] == [0, 1]
@@ -125,7 +138,9 @@ def test_a_tie_goes_to_the_class_that_sorts_first(database):
 
 
 def test_an_explanation_adds_up(database):
-    [row] = database.predict(database.train(T, plain=True), {"colour": ["red"], "size": ["S"]}, explain=2, evidence=True)
+    [row] = database.predict(
+        database.train(T, plain=True), {"colour": ["red"], "size": ["S"]}, explain=2, evidence=True
+    )
     assert row["reasons"] == "for: colour = red (+0.81); for: size = S (+0.41)"
     assert row["runner_up"] == "B"
     found = {each["feature"]: each["evidence"] for each in row["evidence"]}

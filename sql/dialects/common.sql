@@ -49,6 +49,7 @@ COMMENT ON COLUMN {{ table }}.{{ column|ident }} IS {{ comment|literal }}
 {% macro any_to_double(value, column) %}{{ d.as_double(value) }}{% endmacro %}
 {# The shortest digits that read back as the same double: 0.1, 1e-07, 1e+30. #}
 {% macro double_text(value) %}{{ d.as_text(value) }}{% endmacro %}
+{% macro tidy(text) %}{{ d.nfc(d.trim(text)) }}{% endmacro %}
 {% macro exp(value) %}exp({{ value }}){% endmacro %}
 {% macro count_if(condition) %}count(*) FILTER (WHERE {{ condition }}){% endmacro %}
 {% macro sum_if(value, condition) %}sum({{ value }}) FILTER (WHERE {{ condition }}){% endmacro %}

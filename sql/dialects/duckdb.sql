@@ -62,6 +62,10 @@ CASE WHEN {{ d.matches(text, ':[0-9.]+ ?[-+A-Za-z]') }} THEN epoch(TRY_CAST({{ t
 {# ---- Text ---- #}
 
 {% macro trim(text) %}trim({{ text }}, {{ alphabet.SPACE|literal }}){% endmacro %}
+{# Trimming is slow, and text with plain ASCII at both ends needs none. #}
+{% macro tidy(text) %}
+nfc_normalize(CASE WHEN {{ text }} >= '!' AND {{ text }} < '~' AND unicode(({{ text }})[-1]) BETWEEN 33 AND 126 THEN {{ text }} ELSE {{ trim(text) }} END)
+{% endmacro %}
 {% macro nfc(text) %}nfc_normalize({{ text }}){% endmacro %}
 {% macro lower(text) %}lower({{ text }}){% endmacro %}
 {% macro is_ascii(text) %}strlen({{ text }}) = length({{ text }}){% endmacro %}

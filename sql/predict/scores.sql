@@ -22,7 +22,7 @@
 CASE WHEN {{ cell }} IS NULL THEN {{ levels|length }} ELSE {{ d.bin(cell, part.edges, 1) }} END
 {% else %}
 {% set raw = terms.raw(card.model, lookup.tally, part) %}
-{% set key = terms.part_key(card.model, lookup.tally, part, raw) %}
+{% set key = terms.part_key(card.model, lookup.tally, part, raw, for_lookup=true) %}
 {# Most cells are clean already, and coalesce cleans only the others. #}
 coalesce({% if key != raw %}{{ d.position(d.texts(levels), raw) }}, {% endif %}{{ d.position(d.texts(levels), key) }}, {{ levels|length + 1 }})
 {% endif %}
@@ -183,7 +183,7 @@ sqlnb_keys AS (
         {{ _place(card, lookup) }} AS sqlnb_place_{{ card.model.tally_ids[lookup.tally.name] }},
         {% endfor %}
         {% for tally in card.joined %}
-        {{ terms.key(card.model, tally) }} AS sqlnb_key_{{ card.model.tally_ids[tally.name] }},
+        {{ terms.key(card.model, tally, for_lookup=true) }} AS sqlnb_key_{{ card.model.tally_ids[tally.name] }},
         {% endfor %}
         sqlnb_inputs.*
     FROM sqlnb_inputs

@@ -16,22 +16,22 @@ CASE WHEN {{ cell(part) }} > 0 THEN 'true' WHEN {{ cell(part) }} <= 0 THEN 'fals
 {% endif %}
 {% endmacro %}
 
-{% macro part_key(model, tally, part, raw) %}
-{% set key = values.cleaned(model.inputs[part.input], raw) if part.edges is none else d.element(d.texts(part.ranges), '{} + 1'|sql(raw)) %}
+{% macro part_key(model, tally, part, raw, for_lookup=false) %}
+{% set key = values.cleaned(model.inputs[part.input], raw, for_lookup or tally.counts_null) if part.edges is none else d.element(d.texts(part.ranges), '{} + 1'|sql(raw)) %}
 {{ 'coalesce({}, {})'|sql(key, alphabet.NULL_KEY|literal) if tally.counts_null else key }}
 {% endmacro %}
 
 {# The key of a keyed tally, from a row's cells or from the given raw value of each part. #}
-{% macro key(model, tally, raws=none) %}
+{% macro key(model, tally, raws=none, for_lookup=false) %}
 {% for part in tally.parts %}
-{{ part_key(model, tally, part, raws[loop.index0] if raws else raw(model, tally, part)) }}
+{{ part_key(model, tally, part, raws[loop.index0] if raws else raw(model, tally, part), for_lookup) }}
 {%- if not loop.last %} || {{ alphabet.PAIR_SEPARATOR|literal }} || {% endif %}
 {% endfor %}
 {% endmacro %}
 
-{% macro _keyed(model, tallies, relation, carried) %}
+{% macro _keyed(model, tallies, relation, carried, loose) %}
 {% set ids, keys = [], [] %}
-{% for tally in tallies %}{% set _ = ids.append(model.tally_ids[tally.name]), keys.append(key(model, tally)) %}{% endfor %}
+{% for tally in tallies %}{% set _ = ids.append(model.tally_ids[tally.name]), keys.append(key(model, tally, for_lookup=loose)) %}{% endfor %}
 SELECT {{ carried|join }}, item AS tally, cell AS value, 1 AS times
 FROM (
     {{ d.stack(relation, carried, ids, keys)|indent }}
@@ -68,11 +68,11 @@ WHERE cell IS NOT NULL
 {% endmacro %}
 
 {# One row for each term: the carried columns, tally, value, and how many times its evidence counts.
-   `tallies` are keyed ones, or one bag, or one matrix. #}
+   `tallies` are keyed ones, or one bag, or one matrix. If `loose`, values that no model has may be among them. #}
 {% macro terms(model, tallies, relation, carried, loose=false) %}
 {% if tallies[0].form == 'bag' %}{{ _bag(model, tallies[0], relation, carried, loose) }}
 {% elif tallies[0].form == 'matrix' %}{{ _matrix(model, tallies[0], relation, carried) }}
-{% else %}{{ _keyed(model, tallies, relation, carried) }}
+{% else %}{{ _keyed(model, tallies, relation, carried, loose) }}
 {% endif %}
 {% endmacro %}
 

@@ -122,8 +122,9 @@ CASE WHEN lower({{ d.trim(text) }}) IN ('true', 't', 'yes', 'y', '1', '1.0') THE
 {% endif %}
 {% endmacro %}
 
-{% macro cleaned(input, value) %}
-{% if input.reading == 'string' %}nullif({{ d.nfc(d.trim(value)) }}, ''){% else %}{{ value }}{% endif %}
+{# An empty string is NULL. A lookup can do without that step, since it finds neither. #}
+{% macro cleaned(input, value, for_lookup=false) %}
+{% if input.reading != 'string' %}{{ value }}{% elif for_lookup %}{{ d.tidy(value) }}{% else %}nullif({{ d.tidy(value) }}, ''){% endif %}
 {% endmacro %}
 
 {% macro key(input, column, cell) %}{{ cleaned(input, value(input, column, cell)) }}{% endmacro %}

@@ -13,8 +13,9 @@ FROM (
         {{ counted|indent(8) }}
     ) AS sqlnb_counted
 ) AS sqlnb_cleaned
-WHERE value IS NOT NULL AND class IS NOT NULL AND n > 0
 GROUP BY {{ (['feature'|sql, 'value'|sql, 'class'|sql] + fold)|join }}
+{# As a WHERE, this would be pushed into the scan, and clean every row. #}
+HAVING sum(CASE WHEN value IS NOT NULL AND class IS NOT NULL THEN n END) > 0
 {% endmacro %}
 
 {% macro count_one(tally) %}

@@ -73,4 +73,4 @@ SELECT
     CASE WHEN low = high THEN low ELSE mean END AS mean,
     CASE WHEN low = high THEN 0 ELSE variance * n END AS m2
 FROM sqlnb_summaries
-WHERE class IS NOT NULL AND n > 0
+WHERE CASE WHEN n > 0 THEN class END IS NOT NULL

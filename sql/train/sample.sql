@@ -23,7 +23,7 @@ FROM (
 {% for input in model.inputs %}{% set _ = cells.append('sqlnb_in_{}'|sql(loop.index0)) %}{% endfor %}
 {% for id, extent in hashed.items() %}
 {% set _ = keys.append(
-    'CAST(1 + ({} - {}) / {} AS REAL)'|sql(cells[id], extent[0]|literal, extent[1]|literal) if extent else values.cleaned(model.inputs[id], cells[id])
+    'CAST(1 + ({} - {}) / {} AS REAL)'|sql(cells[id], extent[0]|literal, extent[1]|literal) if extent else terms.part_key(model, {'counts_null': model.inputs[id].reading != 'list'}, {'input': id, 'edges': none}, cells[id])
 ) %}
 {% endfor %}
 {% set chance = d.element(d.doubles(odds), 'sqlnb_slot + 1'|sql) %}

@@ -72,7 +72,8 @@ def show_predictions(file: Path, rows: int) -> None:
     print(_aligned([header[at] for at in columns], [[row[at] for at in columns] for row in shown]))
     if rows > len(shown) or len(columns) < len(header):
         messages.info(
-            f"Showing {len(shown)} of {rows:,} rows and {len(columns)} of {len(header):,} columns. Pass -o FILE, or use a pipe, for all."
+            f"Showing {len(shown)} of {rows:,} rows and {len(columns)} of {len(header):,} columns. Pass -o FILE, "
+            "or use a pipe, for all."
         )
 
 

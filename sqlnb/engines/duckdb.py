@@ -23,6 +23,7 @@ T = TypeVar("T")
 
 LOCK_WAIT_SECONDS = 3.0
 _CONFIG: dict[str, Any] = {"autoinstall_known_extensions": False}
+_DATA_FILE = re.compile(r"\.(csv|tsv|json|jsonl|ndjson|parquet|xlsx|avro)(\.gz|\.zst)?$", re.IGNORECASE)
 _FAMILIES: dict[str, Family] = {
     r".*\[\d*\]": "list",
     r"VARCHAR.*|ENUM\(.*|UUID|\"?NULL\"?": "string",
@@ -57,6 +58,8 @@ class DuckDBEngine(Engine):
             undo.pop_all()
 
     def _open(self, path: Path, access: Access) -> duckdb.DuckDBPyConnection:
+        if _DATA_FILE.search(path.name):  # DuckDB would open it as a database in memory, and lose what is stored
+            raise SqlnbError(f"{str(path)!r} is not a valid DuckDB database file. Name one such as models.duckdb.")
         if not path.exists():
             if access != "create":
                 raise SqlnbError(f"There is no database {str(path)!r}. Check --db, or run sqlnb train first.")

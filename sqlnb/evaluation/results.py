@@ -100,6 +100,11 @@ class Evaluation:
     def to_dict(self) -> dict[str, Any]:
         return {name: value for name, value in asdict(self).items() if name not in ("curves", "lifts")}
 
+    def _repr_html_(self) -> str:
+        from sqlnb.report.notebook import notebook_html
+
+        return notebook_html(self)
+
 
 @dataclass(frozen=True)
 class FeatureSummary:
@@ -141,3 +146,8 @@ class Inspection:
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
+
+    def _repr_html_(self) -> str:
+        from sqlnb.report.notebook import notebook_html
+
+        return notebook_html(self)

@@ -10,7 +10,7 @@ from sqlnb.errors import SqlnbError
 from sqlnb.files import replacing
 from sqlnb.relation import SCORED_COMMENT, Relation
 from sqlnb.sources import open_source
-from sqlnb.sources.tables import _readings, open_table
+from sqlnb.sources.tables import name_readings, open_table
 from sqlnb.store import Store
 from sqlnb.templates import Sql
 
@@ -51,7 +51,7 @@ def new_object(store: Store, name: str, relation: Relation | None, *, replace: b
     """The path for a table or view that the user names."""
     engine = store.engine
     existing = open_table(engine, name, None, writable=False)
-    parts = tuple(existing.table if existing and existing.table else _readings(name)[0])
+    parts = tuple(existing.table if existing and existing.table else name_readings(name)[0])
     if len(parts) > 1 and parts[-2].lower() == store.schema[1].lower() and store.owns(parts[-1]):
         raise SqlnbError(f"{name!r} is part of a stored model. Choose another name.")
     if existing and relation and existing.table == relation.table:

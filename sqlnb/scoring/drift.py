@@ -44,7 +44,8 @@ def warn_of_drift(scorer: Scorer, relation: Relation) -> None:
         ):
             if rows >= _FEWEST and among and _is_far_above(float(count / among), usual, int(min(rows, among))):
                 lines.append(
-                    f"{tally.name!r} is {what.format(count / among)}, against {usual:.0%} in training. Has the source changed?"
+                    f"{tally.name!r} is {what.format(count / among)}, against {usual:.0%} in training. "
+                    "Has the source changed?"
                 )
     for line in lines[:_MOST_LINES]:
         messages.warning(line)

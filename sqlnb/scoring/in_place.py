@@ -6,7 +6,7 @@ from dataclasses import replace
 from sqlnb.errors import SqlnbError
 from sqlnb.reading import bind, source_cell
 from sqlnb.relation import SCORED_COMMENT, Column, Relation, fold_name
-from sqlnb.scoring.outputs import Output, OutputOptions, earlier_outputs, output_columns, refuse_clashes
+from sqlnb.scoring.outputs import Output, OutputOptions, output_columns, refuse_clashes
 from sqlnb.scoring.query import Scorer
 from sqlnb.templates import Sql
 
@@ -16,7 +16,7 @@ def score_in_place(scorer: Scorer, relation: Relation, options: OutputOptions, w
     if relation.table is None or relation.costly:
         raise SqlnbError("--in-place needs a table, and this source is not one. Pass --into TABLE or -o FILE.")
     table = engine.dialect.ident(*relation.table)
-    earlier = earlier_outputs(relation, options.get("prefix", ""))
+    earlier = relation.earlier_outputs(options.get("prefix", ""))
     options = _covering(earlier, options)
     outputs = output_columns(scorer.model, engine.dialect, options)
     refuse_clashes([column for column in relation.columns if not column.scored], outputs)

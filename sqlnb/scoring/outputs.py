@@ -1,13 +1,12 @@
 """The columns that scoring adds, and their names."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, TypedDict
 
 from sqlnb.errors import SqlnbError
-from sqlnb.relation import Column, Relation, fold_name
+from sqlnb.relation import Column, fold_name
 from sqlnb.spec import ModelSpec
 from sqlnb.templates import Dialect
 from sqlnb.training.classes import find_class
@@ -82,16 +81,6 @@ def _class_names(model: ModelSpec, dialect: Dialect, start: str) -> list[str]:
 
 def positive_slot(model: ModelSpec, positive: object) -> int:
     return model.class_keys.index(find_class(model.class_keys, positive, "--positive"))
-
-
-def earlier_outputs(relation: Relation, prefix: str) -> list[Column]:
-    """The columns that an earlier scoring added under this prefix."""
-    pattern = re.escape(prefix) + r"((prediction|probability)(_\d+)?|(p|score)_.*|reasons|runner_up|evidence)"
-    return [
-        column
-        for column in relation.columns
-        if column.scored and re.fullmatch(pattern, column.name, re.DOTALL | re.IGNORECASE)
-    ]
 
 
 def refuse_clashes(columns: list[Column], outputs: list[Output]) -> None:

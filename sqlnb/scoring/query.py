@@ -2,14 +2,14 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from sqlnb.engines import Engine
 from sqlnb.errors import SqlnbError
 from sqlnb.options import as_list
 from sqlnb.reading import bind, read_inputs, source_cell
 from sqlnb.relation import Column, Relation
-from sqlnb.scoring.outputs import Output, OutputOptions, earlier_outputs, positive_slot, refuse_clashes
+from sqlnb.scoring.outputs import Output, OutputOptions, positive_slot, refuse_clashes
 from sqlnb.scoring.scorecard import Scorecard, build_scorecard
 from sqlnb.shapes import stacks_of
 from sqlnb.spec import Feature, Fitted, Tally
@@ -31,10 +31,10 @@ class Query:
     evidence: bool
     ordered: bool = False
     # Rows of read/inputs.sql, and whether their row numbers hold only if they are read just once.
-    inputs: Sql = Sql()
+    inputs: Sql = field(default_factory=Sql)
     read_once: bool = False
     # The counts of `features`.
-    cells: Sql = Sql()
+    cells: Sql = field(default_factory=Sql)
 
     @property
     def stacks_reasons(self) -> bool:
@@ -160,6 +160,6 @@ class Scorer:
 def kept_columns(relation: Relation, keep: Sequence[str] | None, prefix: str) -> list[Column]:
     """The columns that pass through. Those of an earlier scoring make way for the new ones."""
     if keep is None:
-        stale = earlier_outputs(relation, prefix)
+        stale = relation.earlier_outputs(prefix)
         return [column for column in relation.columns if column not in stale]
     return list(dict.fromkeys(column for pattern in as_list(keep) for column in relation.matching(pattern, "--keep")))

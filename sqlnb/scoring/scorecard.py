@@ -14,6 +14,9 @@ from sqlnb.engines import Engine
 from sqlnb.spec import Feature, Fitted, ModelSpec, Tally, measures_of
 from sqlnb.templates import Dialect
 
+# Stands for any value that a part never had. No key holds it, since it is no valid Unicode.
+_UNSEEN = "\ud800"
+
 
 @dataclass(frozen=True)
 class Lookup:
@@ -154,8 +157,8 @@ def _lookups(engine: Engine, fitted: Fitted, features: list[Feature], measures: 
             for part, keys in zip(tally.parts, levels, strict=True)
         ):
             continue
-        places = product(*([*keys, None] for keys in levels))
-        rows = [unseen if None in keys else known.get(PAIR_SEPARATOR.join(keys), unseen) for keys in places]
+        places = product(*([*keys, _UNSEEN] for keys in levels))
+        rows = [known.get(PAIR_SEPARATOR.join(keys), unseen) for keys in places]
         columns = [list(column) for column in zip(*rows, strict=True)]
         yield Lookup(
             tally, levels, {each: columns[at * classes : (at + 1) * classes] for at, each in enumerate(measures)}

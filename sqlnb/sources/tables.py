@@ -8,12 +8,14 @@ from typing import Any
 from sqlnb.engines import Engine
 from sqlnb.errors import SqlnbError
 from sqlnb.relation import SCORED_COMMENT, Relation, listed
+from sqlnb.sources import paths
 from sqlnb.sources.checks import SMALL_ROWS, require_distinct, require_duckdb
 from sqlnb.templates import Sql
 
 _COMMENT = r"--[^\n]*|/\*.*?\*/"
 _SELECT = re.compile(rf"(?:\s|\(|{_COMMENT})*+(?:select|with|from|values)[\s(*\"']", re.IGNORECASE | re.DOTALL)
 _LAST_SEMICOLON = re.compile(rf"""((?:'[^']*'|"[^"]*"|`[^`]*`|{_COMMENT}|[^;])*+);(?:[\s;]|{_COMMENT})*+""", re.DOTALL)
+_QUOTED = re.compile(r"""'((?:[^']|'')*)'|"([^"]*)\"""")
 _NAME_PART = r'"(?:[^"]|"")+"|`(?:[^`]|``)+`|[^."`]+'
 
 
@@ -28,7 +30,7 @@ def open_select(engine: Engine, source: str, source_db: str | Path | None) -> Re
     if source_db is None:
         columns = engine.describe(select)
         require_distinct((column.name for column in columns), "The SELECT")
-        return Relation(sql, columns, origin=text, costly=True)
+        return Relation(sql, columns, origin=text, files=_files_named_in(text), costly=True)
     # Its names resolve in the other database only while that one is the default, so it runs just once.
     catalog = _attached(engine, source_db, writable=False)
     [(search_path,)] = engine.run("dialect:setting", "search_path")
@@ -41,10 +43,16 @@ def open_select(engine: Engine, source: str, source_db: str | Path | None) -> Re
     return Relation(sql, engine.describe(sql), origin=f"{Path(source_db).resolve()}: {text}")
 
 
+def _files_named_in(select: str) -> tuple[Path, ...]:
+    """The files that a SELECT may read, so that no output takes their place."""
+    quoted = (single.replace("''", "'") or double for single, double in _QUOTED.findall(select))
+    return tuple(file for name in quoted if re.search(r"\.\w+$", name) for file in paths.matching(name))
+
+
 def open_table(engine: Engine, source: str, source_db: str | Path | None, *, writable: bool) -> Relation | None:
     """The table or view of that name, if there is one."""
     catalog = None if source_db is None else _attached(engine, source_db, writable=writable)
-    matches = (row for parts in _readings(source) for row in engine.rows(_lookup(engine, "find", parts, catalog)))
+    matches = (row for parts in name_readings(source) for row in engine.rows(_lookup(engine, "find", parts, catalog)))
     if (match := next(matches, None)) is None:
         return None
     *parts, is_view, estimated_rows = match
@@ -77,7 +85,7 @@ def not_found(engine: Engine, source: str, source_db: str | Path | None) -> Sqln
     return SqlnbError(f"There is no file {source!r}, and no such table in {engine.label}. {mend}")
 
 
-def _readings(source: str) -> list[list[str]]:
+def name_readings(source: str) -> list[list[str]]:
     """The name as SQL reads it, and then as one name that holds its dots and quotes."""
     if not re.fullmatch(rf"(?:{_NAME_PART})(?:\.(?:{_NAME_PART})){{0,2}}", source):
         return [[source]]

@@ -101,7 +101,8 @@ class Store:
         [(version, mode, rows, trained_at, revision, settings, history)] = found
         if version > FORMAT_VERSION:
             raise SqlnbError(
-                f"The model {name!r} has format version {version}, and this sqlnb reads up to {FORMAT_VERSION}. Upgrade sqlnb."
+                f"The model {name!r} has format version {version}, and this sqlnb reads up to {FORMAT_VERSION}. "
+                "Upgrade sqlnb."
             )
         features = self.engine.run("store/tables:read_features", self.path(name, "features"))
         priors = self.engine.run("store/tables:read_priors", self.path(name, "priors"))

@@ -12,7 +12,8 @@ _LONGEST = 48
 def checked_name(name: str) -> str:
     if not re.fullmatch(rf"[A-Za-z0-9_]{{1,{_LONGEST}}}", name):
         raise SqlnbError(
-            f"{name!r} cannot name a model. Use up to {_LONGEST} letters, digits and underscores, as in {name_from(name)!r}."
+            f"{name!r} cannot name a model. Use up to {_LONGEST} letters, digits and underscores, "
+            f"as in {name_from(name)!r}."
         )
     return name.lower()
 

@@ -45,7 +45,7 @@ class Histogram:
         quantiles = np.searchsorted(running, np.arange(1, bins) * share, side="right")
         frequent = np.flatnonzero(weights >= max(min(share, running[-1] / 20), 5))
         cuts = np.unique(np.concatenate([quantiles, frequent, frequent + 1]))
-        return values[cuts[(cuts > 0) & (cuts < len(values))]]
+        return np.asarray(values[cuts[(cuts > 0) & (cuts < len(values))]])
 
     def gain(self, edges: Floats | None = None) -> float:
         """The nats by which this column alone beats the prior, when each row is left out of the counts."""

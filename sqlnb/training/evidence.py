@@ -30,7 +30,7 @@ def left_out_evidence(engine: Engine, fitted: Fitted, features: Sequence[Feature
     evidence = np.zeros((len(features), len(model.classes), len(sample.slots)))
     for is_gaussian in (False, True):
         positions = np.flatnonzero([(feature.kind == "gaussian") == is_gaussian for feature in features])
-        if not (chosen := [features[position] for position in positions]):
+        if not (chosen := [features[position] for position in positions.tolist()]):
             continue
         tallies = model.tallies_of(chosen)
         if is_gaussian:

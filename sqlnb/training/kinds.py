@@ -31,7 +31,8 @@ class Choice:
 
 def build_features(choices: Sequence[Choice], options: TrainOptions) -> tuple[tuple[Tally, ...], tuple[Feature, ...]]:
     counts = [(position, choice) for position, choice in enumerate(choices) if choice.kind == "counts"]
-    tallies, features = [], []
+    tallies: list[Tally] = []
+    features: list[Feature] = []
     for position, choice in enumerate(choices):
         if choice.kind != "counts":
             tallies.append(_tally(choice, Part(position), options))

@@ -27,7 +27,8 @@ def choose_label(
         likely = [each for each in columns if _looks_like_a_label(each, profiles[each.name])]
         names = [each.name for each in sorted(likely, key=lambda each: profiles[each.name].different)]
         raise SqlnbError(
-            f"No column is named label, class or target, and the last one, {column.name!r}, does not look like a label. "
+            f"No column is named label, class or target, and the last one, {column.name!r}, "
+            "does not look like a label. "
             + (f"Pass --label; likely columns are {listed(names)}." if names else "Pass --label.")
         )
     _refuse_unfit(column, profile)

@@ -35,7 +35,7 @@ def forced_kinds(relation: Relation, options: TrainOptions) -> dict[str, tuple[s
     """For each column that --feature names, its kind and the pattern that named it."""
     given = options.get("feature")
     pairs = given.items() if isinstance(given, Mapping) else [text.rpartition("=")[::2] for text in as_list(given)]
-    forced = {}
+    forced: dict[str, tuple[str, str]] = {}
     for pattern, kind in pairs:
         if not pattern or kind.lower() not in KINDS:
             raise SqlnbError(f"--feature takes COLUMN=KIND, where KIND is one of {', '.join(KINDS)}; not {kind!r}.")
@@ -45,7 +45,7 @@ def forced_kinds(relation: Relation, options: TrainOptions) -> dict[str, tuple[s
 
 def parse_priors(given: str | Mapping[str, float] | None) -> str | dict[str, float] | None:
     if given is None or given == "uniform":
-        return given  # type: ignore[return-value]
+        return given
     try:
         priors = {
             str(key).strip(): float(p) for key, p in (_split_priors(given) if isinstance(given, str) else given.items())

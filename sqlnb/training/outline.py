@@ -1,7 +1,7 @@
 """Decide what a model reads and counts: its label, its inputs, and each one's kind."""
 
 from dataclasses import replace
-from itertools import takewhile
+from itertools import pairwise
 
 from sqlnb.engines import Engine
 from sqlnb.errors import SqlnbError
@@ -60,7 +60,7 @@ def outline_model(engine: Engine, relation: Relation, name: str, options: TrainO
         tuple(choice.input for choice in choices),
         tallies,
         features,
-        weight_column=weight and weight.name,
+        weight_column=None if weight is None else weight.name,
         priors=parse_priors(options.get("priors")),
         left_out=left_out,
     )
@@ -82,13 +82,10 @@ def _set_aside(relation: Relation, options: TrainOptions, forced: dict[str, tupl
 
 def _unrecorded_predictions(relation: Relation) -> list[Column]:
     """A CSV file or a view keeps no record of what sqlnb added, but the two names side by side tell."""
-    for position, (first, second) in enumerate(zip(relation.names, relation.names[1:], strict=False)):
-        if first.endswith("prediction") and second == (prefix := first.removesuffix("prediction")) + "probability":
-            outputs = tuple(
-                prefix + name
-                for name in ("prediction", "probability", "p_", "score_", "reasons", "runner_up", "evidence")
-            )
-            return list(takewhile(lambda column: column.name.startswith(outputs), relation.columns[position:]))
+    for position, (first, second) in enumerate(pairwise(relation.names)):
+        if first.endswith("prediction") and second == first.removesuffix("prediction") + "probability":
+            following = tuple(replace(column, scored=True) for column in relation.columns[position:])
+            return replace(relation, columns=following).earlier_outputs(first.removesuffix("prediction"))
     return []
 
 
@@ -97,6 +94,8 @@ def _reason_to_leave_out(engine: Engine, relation: Relation, column: Column, pro
         return f"its type is {column.type.text.partition('(')[0]}"
     if not profile.filled or (column.untyped and not profile.present and profile.different > 1):
         return "it is empty"
+    if profile.complete and profile.seen >= inference.FEWEST_ROWS_TO_JUDGE and profile.filled == 1:
+        return "it has a value in only one row"
     reading = inference.infer_reading(column, profile)
     if reading == "string":
         inference.refuse_spoiled_column(column, profile)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from sqlnb.alphabet import MISSING_WORDS
 from sqlnb.engines import Engine
@@ -74,10 +75,7 @@ def profile_columns(engine: Engine, relation: Relation, candidates: Sequence[str
             limit=limit,
             filled=filled,
         )
-        return {
-            columns[item].name: Profile(*(int(count or 0) for count in row[:-4]), *row[-4:], complete=row[0] < limit)  # type: ignore[call-arg, misc]
-            for item, *row in rows
-        }
+        return {columns[item].name: _profile(row, limit) for item, *row in rows}
 
     profiles = profile(relation.columns, filled=False)
     if not profiles:
@@ -88,3 +86,9 @@ def profile_columns(engine: Engine, relation: Relation, candidates: Sequence[str
         profiles |= found
         empty = [column for column in empty if column.name not in found]
     return profiles
+
+
+def _profile(row: list[Any], limit: int) -> Profile:
+    # Engines give sums as decimals. The last four are no counts.
+    fields: list[Any] = [*(int(count or 0) for count in row[:-4]), *row[-4:], row[0] < limit]
+    return Profile(*fields)

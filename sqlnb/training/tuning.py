@@ -46,7 +46,7 @@ def fit_tuned(engine: Engine, model: ModelSpec, rows: Rows, options: TrainOption
             added = list(paired.spec.features[len(model.features) :])
             evidence = np.concatenate([evidence, left_out_evidence(engine, paired, added, sample)])
             together = fit_weights(evidence, sample, np.append(anchors, np.zeros(len(added))))
-            used = max(np.count_nonzero(together.weights[len(features) :]), 1)
+            used = max(int(np.count_nonzero(together.weights[len(features) :])), 1)
             if alone.objective - together.objective > (_PAIR_PRICE + 2 * _luck(model)) * used:
                 return _weighed(engine, paired, features + added, together, fitted.statistics)
         return _weighed(engine, fitted, features, alone)

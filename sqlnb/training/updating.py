@@ -51,12 +51,14 @@ def merge_models(engine: Engine, name: str, parts: Sequence[Stored]) -> tuple[Fi
     for model in (first, *others):
         if not model.plain:
             raise SqlnbError(
-                f"Only plain models merge, and {model.name!r} has bins and weights of its own. Use sqlnb update with the other model's rows."
+                f"Only plain models merge, and {model.name!r} has bins and weights of its own. "
+                "Use sqlnb update with the other model's rows."
             )
         if differences := _description(first).items() ^ _description(model).items():
             names = sorted({name for name, _ in differences})
             raise SqlnbError(
-                f"{first.name!r} and {model.name!r} differ in {listed(names)}. Train them with the same columns and options."
+                f"{first.name!r} and {model.name!r} differ in {listed(names)}. "
+                "Train them with the same columns and options."
             )
     fitted = combine(
         engine, replace(first, name=name, recipe=None), [batch_of_model(engine, part.fitted) for part in parts]

@@ -1,0 +1,153 @@
+"""Whatever goes wrong, the old state or the complete new one is left."""
+
+import random
+import resource
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import duckdb
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from samples import TENNIS, mixed
+
+import sqlnb
+from sqlnb.engines import duckdb as duckdb_engine
+
+SQLNB = [sys.executable, "-m", "sqlnb"]
+ROWS = 60_000
+
+
+@pytest.fixture
+def trained(cli, duck):
+    data = pa.concat_tables([mixed(2000)] * (ROWS // 2000))
+    pq.write_table(data, "big.parquet")
+    duck.table(data, "big")
+    duck.train(data.slice(0, 100), plain=True)
+    return duck
+
+
+def model_state(duck):
+    [row] = duck.query("""
+        SELECT (SELECT rows FROM sqlnb.models) AS listed, (SELECT sum(n) FROM sqlnb.m_priors) AS priors,
+            (SELECT sum(n) FROM sqlnb.m_counts WHERE feature = 'colour') AS counted,
+            (SELECT count(*) FROM sqlnb.m_predict('big')) AS scored
+    """)
+    assert row["listed"] == row["priors"] == row["counted"]
+    assert row["scored"] == ROWS
+    return row["listed"]
+
+
+def table_state(duck):
+    [row] = duck.query("SELECT count(COLUMNS(*)) FROM big")
+    assert set(row.values()) == {ROWS}
+    return len(row)
+
+
+JOBS = {
+    "train": (["train", "big.parquet", "--plain", "--model", "m", "--replace"], model_state, {100, ROWS}),
+    "update": (["update", "big.parquet"], model_state, {100, ROWS + 100}),
+    "in place": (["predict", "big", "--in-place", "--proba"], table_state, {7, 12}),
+    "file": (
+        ["predict", "big.parquet", "-o", "out.csv"],
+        lambda _: Path("out.csv").read_text().count("\n"),
+        {1, ROWS + 1},
+    ),
+}
+
+
+@pytest.mark.parametrize(("command", "state", "allowed"), JOBS.values(), ids=JOBS)
+def test_killed_at_any_moment(trained, command, state, allowed):
+    saved = trained.db.read_bytes()
+
+    def start():
+        trained.db.write_bytes(saved)
+        Path("out.csv").write_text("old\n")
+        return subprocess.Popen([*SQLNB, *command], stderr=subprocess.PIPE, text=True)
+
+    began = time.monotonic()
+    start().communicate()
+    whole = time.monotonic() - began
+    assert state(trained) == max(allowed)
+    moments = random.Random(0)
+    for how in [signal.SIGKILL] * 4 + [signal.SIGINT, signal.SIGTERM]:
+        process = start()
+        time.sleep(whole * moments.uniform(0.45, 1))
+        process.send_signal(how)
+        process.communicate()
+        assert state(trained) in allowed
+
+
+@pytest.mark.parametrize(("command", "state", "allowed"), JOBS.values(), ids=JOBS)
+def test_out_of_disk(trained, command, state, allowed):
+    Path("out.csv").write_text("old\n")
+
+    def fill_the_disk():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (2_000, 2_000))
+
+    failed = subprocess.run([*SQLNB, *command], capture_output=True, text=True, preexec_fn=fill_the_disk)
+    assert (failed.returncode, failed.stderr.count("Error:") > 0, "Traceback" in failed.stderr) == (1, True, False)
+    assert state(trained) == min(allowed)
+    assert not list(Path().glob(".sqlnb-*"))
+
+
+def test_the_output_may_not_be_the_input_or_the_database(cli):
+    Path("rows.csv").write_bytes(TENNIS.read_bytes())
+    Path("link.csv").symlink_to("rows.csv")
+    Path("tmp_out.csv").write_text("mine")
+    cli("train", "rows.csv", "--plain", "--db", "models")
+    for output in ("rows.csv", "link.csv", "models"):
+        cli("predict", "rows.csv", "-o", output, "--db", "models", fails="is the input or the database")
+    cli("predict", "SELECT * FROM 'rows.csv'", "-o", "rows.csv", "--db", "models", fails="is the input or the database")
+    cli("predict", "rows.csv", "-o", "out.csv", "--db", "models")
+    assert (Path("rows.csv").read_bytes(), Path("tmp_out.csv").read_text()) == (TENNIS.read_bytes(), "mine")
+
+
+def test_a_mistake_creates_nothing(cli):
+    cli("predict", TENNIS, "--db", "modles.duckdb", fails="no database")
+    cli("update", TENNIS, fails="no database")
+    cli("train", TENNIS, "--label", "nope", fails="no column")
+    cli("train", "nope.csv", fails="no file")
+    assert not list(Path().iterdir())
+
+
+def test_a_file_that_is_no_database_is_left_alone(cli):
+    Path("rows.csv").write_bytes(TENNIS.read_bytes())
+    for command in ("train", "predict"):
+        cli(command, TENNIS, "--db", "rows.csv", fails="not a valid DuckDB")
+    assert Path("rows.csv").read_bytes() == TENNIS.read_bytes()
+
+
+def test_readers_share_and_a_writer_is_told_who_holds_the_lock(cli, monkeypatch):
+    monkeypatch.setattr(duckdb_engine, "LOCK_WAIT_SECONDS", 0.2)
+    cli("train", TENNIS, "--plain")
+    script = "import duckdb; held = duckdb.connect('models.duckdb', read_only=True); print(flush=True); input()"
+    with subprocess.Popen([sys.executable, "-c", script], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
+        holder.stdout.readline()
+        cli("predict", TENNIS, "-o", "out.csv")
+        cli("train", TENNIS, "--plain", fails=f"PID {holder.pid}")
+        holder.communicate(b"\n")
+
+
+def test_a_file_that_this_process_has_open_is_shared(duck):
+    with duckdb.connect(duck.db):
+        assert sqlnb.train(TENNIS, db=duck.db, plain=True).evaluate(TENNIS).rows == 14
+
+
+def test_a_closed_pipe_ends_quietly(trained):
+    with subprocess.Popen(
+        [*SQLNB, "predict", "big.parquet"], stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    ) as process:
+        assert process.stdout.readline().startswith(b"id,")
+        process.stdout.close()
+        assert b"rror" not in process.stderr.read()
+
+
+def test_a_select_never_installs_an_extension(cli):
+    assert cli("train", TENNIS, "--plain")
+    setting = "SELECT *, current_setting('autoinstall_known_extensions') AS installs FROM '{}'"
+    assert {row["installs"] for row in cli("predict", setting.format(TENNIS)).rows} == {"false"}
