@@ -1,0 +1,75 @@
+"""Put the report together, and write it."""
+
+from dataclasses import replace
+from importlib.util import find_spec
+from pathlib import Path
+
+from sqlnb.engines import Engine
+from sqlnb.errors import SqlnbError
+from sqlnb.evaluation import evaluate
+from sqlnb.evaluation.inspection import inspect
+from sqlnb.evaluation.metrics import MetricOptions, questions_for
+from sqlnb.evaluation.results import Evaluation
+from sqlnb.files import replacing
+from sqlnb.layout import tables_of
+from sqlnb.relation import Relation
+from sqlnb.report import features, performance
+from sqlnb.report.evidence import telling_among
+from sqlnb.report.markup import render
+from sqlnb.scoring.query import Scorer
+from sqlnb.spec import Fitted
+
+
+def write_report(scorer: Scorer, relation: Relation | None, options: MetricOptions, output: Path) -> None:
+    engine = scorer.engine
+    positive = questions_for(scorer.model, options).positive
+    if relation is None and options.get("cost") is not None:
+        raise SqlnbError("--cost needs a SOURCE of labelled rows to judge the model on.")
+    with replacing(output, [*(relation.files if relation else ()), *_database_files(engine)]) as draft:
+        evaluation = evaluate(scorer, relation, options, curves=True) if relation else None
+        with engine.step("Drawing"):
+            draft.write_text(_page(engine, scorer.fitted, evaluation, positive), encoding="utf-8")
+
+
+def _page(engine: Engine, fitted: Fitted, evaluation: Evaluation | None, positive: str | None) -> str:
+    inspection = inspect(engine, fitted)
+    galleries = {
+        "importance": features.importance(inspection),
+        "evidence": features.evidence(engine, fitted, inspection, positive),
+    }
+    tables = tables_of(evaluation) if evaluation else []
+    if evaluation:
+        galleries |= {"outcomes": performance.outcomes(evaluation), "ranking": performance.ranking(evaluation)}
+    # Words get lists of their own, or they and the other values would crowd each other out.
+    texts = {tally.name for tally in fitted.spec.tallies if tally.form in ("bag", "matrix")}
+    others = fitted.spec.tally_ids.keys() - texts
+    values, words = (
+        inspection.classes if len(names) == len(inspection.features) else telling_among(engine, fitted, names)
+        for names in (others, texts)
+    )
+    untold = {key: replace(summary, telling=[]) for key, summary in inspection.classes.items()}
+    priors, *model_tables = tables_of(replace(inspection, classes=untold))
+    return render(
+        "page.html",
+        model=inspection,
+        evaluation=evaluation,
+        figures=tables[0].rows if tables else [],
+        evaluation_tables=[table for table in tables[1:] if table.title != "Confusion"],
+        model_tables=[replace(priors, title="Classes"), *model_tables],
+        galleries=galleries,
+        values=values,
+        words=words,
+        plotly=_plotly_script(),
+    )
+
+
+def _database_files(engine: Engine) -> list[str | None]:
+    return [file for _, file in engine.run("dialect:databases")] if engine.dialect.name == "duckdb" else []
+
+
+def _plotly_script() -> str:
+    """Found without importing plotly, which is slow."""
+    package = find_spec("plotly")
+    if package is None or package.origin is None:
+        raise SqlnbError("The report needs the package plotly. Install it.")
+    return Path(package.origin).with_name("package_data").joinpath("plotly.min.js").read_text(encoding="utf-8")
