@@ -5,6 +5,7 @@ not given for times taken inside a process. The exit code is 1 if sqlnb failed o
 """
 
 import argparse
+import compileall
 import json
 import signal
 import sys
@@ -16,7 +17,7 @@ from typing import Any
 from benchmarks.cells import HEADLINE, Cell, Side, all_cells, program
 from benchmarks.jobs import Job, Runner
 from benchmarks.markdown import print_header, print_row
-from benchmarks.process import RunFailed
+from benchmarks.process import ROOT, RunFailed
 
 Record = dict[str, Any]
 # Not all, since a near tie can fall either way.
@@ -35,6 +36,8 @@ def main() -> int:
             print(f"{cell.name:36}{'; '.join(peer.name for peer in cell.peers)}")
         return 0
 
+    # An install has compiled bytecode, and so have the peers; a checkout may not.
+    compileall.compile_dir(ROOT / "sqlnb", quiet=1)
     timed = {job for cell in cells for side in (cell.ours, *cell.peers) for job in side.jobs}
     records: list[Record] = []
     print_header("Cell", "sqlnb", "Peak", "Peer", "Time", "Peak", "Ratio", "Answers")

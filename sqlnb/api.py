@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace as amended
 from typing import Any, Unpack
 
-from sqlnb.engines import Address, EngineOptions
-from sqlnb.engines.duckdb import connect_in_memory
 from sqlnb.evaluation import folds
 from sqlnb.evaluation.metrics import MetricOptions
 from sqlnb.evaluation.results import Evaluation
-from sqlnb.model import Home, Model, claim, saved
+from sqlnb.home import Home, StoreOptions
+from sqlnb.model import Model, claim, saved
 from sqlnb.options import pick, refuse_unknown
 from sqlnb.relation import ReadOptions, Relation
 from sqlnb.sources import open_source
@@ -26,11 +25,7 @@ from sqlnb.training.updating import merge_models
 DEFAULT_DB = "models.duckdb"
 
 
-class _Storing(EngineOptions, total=False):
-    schema: str
-
-
-class _Training(TrainOptions, ReadOptions, _Storing, total=False): ...
+class _Training(TrainOptions, ReadOptions, StoreOptions, total=False): ...
 
 
 class _Validating(_Training, folds.SplitOptions, MetricOptions, total=False): ...
@@ -41,7 +36,7 @@ def train(
 ) -> Model:
     """Train a model on the source and store it in `db`, or in memory."""
     refuse_unknown(_Training, options)
-    home, training = _home(db, options), pick(TrainOptions, options)
+    home, training = Home.at(db, options), pick(TrainOptions, options)
     name = name and checked_name(name)
     with home.open("create") as store:
         engine = store.engine
@@ -56,18 +51,18 @@ def train(
         return saved(home, store, fitted, History(views=views))
 
 
-def load(name: str | None = None, *, db: Any = DEFAULT_DB, **options: Unpack[_Storing]) -> Model:
+def load(name: str | None = None, *, db: Any = DEFAULT_DB, **options: Unpack[StoreOptions]) -> Model:
     """The stored model of that name, or the only one."""
-    refuse_unknown(_Storing, options)
-    home = _home(db, options)
+    refuse_unknown(StoreOptions, options)
+    home = Home.at(db, options)
     with home.open("read") as store:
-        return Model(home, store.read(store.resolve(name)))
+        return Model(home, name, store.read(store.resolve(name)))
 
 
 def validate(source: object, *, db: Any = None, **options: Unpack[_Validating]) -> Evaluation:
     """Estimate how well `train` with these options would do on new rows. Nothing is stored."""
     refuse_unknown(_Validating, options)
-    with _home(db, options).open("read") as store:
+    with Home.at(db, options).open("read") as store:
         relation = open_source(store.engine, source, pick(ReadOptions, options))
         return folds.validate(
             store.engine,
@@ -79,11 +74,11 @@ def validate(source: object, *, db: Any = None, **options: Unpack[_Validating]) 
 
 
 def merge(
-    models: Sequence[str], *, name: str, db: Any = DEFAULT_DB, replace: bool = False, **options: Unpack[_Storing]
+    models: Sequence[str], *, name: str, db: Any = DEFAULT_DB, replace: bool = False, **options: Unpack[StoreOptions]
 ) -> Model:
     """Add up plain models of one database, into the model that all their rows would have given."""
-    refuse_unknown(_Storing, options)
-    home = _home(db, options)
+    refuse_unknown(StoreOptions, options)
+    home = Home.at(db, options)
     with home.open("write") as store:
         fitted, history = merge_models(
             store.engine, checked_name(name), [store.read(store.resolve(each)) for each in models]
@@ -91,22 +86,17 @@ def merge(
         return saved(home, store, fitted, amended(history, views=claim(store, fitted.spec, replace=replace)))
 
 
-def list_models(*, db: Any = DEFAULT_DB, **options: Unpack[_Storing]) -> list[dict[str, Any]]:
+def list_models(*, db: Any = DEFAULT_DB, **options: Unpack[StoreOptions]) -> list[dict[str, Any]]:
     """The name, label, rows, mode, trained_at and format_version of each stored model."""
-    refuse_unknown(_Storing, options)
-    with _home(db, options).open("read") as store:
+    refuse_unknown(StoreOptions, options)
+    with Home.at(db, options).open("read") as store:
         return store.listing()
 
 
-def drop(name: str, *, db: Any = DEFAULT_DB, **options: Unpack[_Storing]) -> None:
+def drop(name: str, *, db: Any = DEFAULT_DB, **options: Unpack[StoreOptions]) -> None:
     """Remove a stored model."""
-    load(name, db=db, **options).drop()
-
-
-def _home(db: Any, options: _Storing) -> Home:
-    private = db is None or (isinstance(db, str) and db == ":memory:")
-    address = Address(connect_in_memory() if private else db, pick(EngineOptions, options))
-    return Home(address, options.get("schema", "sqlnb"), private)
+    refuse_unknown(StoreOptions, options)
+    Model(Home.at(db, options), name).drop()
 
 
 def _recipe(relation: Relation, options: dict[str, object]) -> dict[str, Any] | None:

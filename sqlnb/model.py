@@ -4,19 +4,21 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack, cast
 
 from sqlnb import scoring
 from sqlnb.dialects import DIALECTS
-from sqlnb.engines import Access, Address, connect
+from sqlnb.engines import Access
 from sqlnb.errors import SqlnbError
 from sqlnb.evaluation import evaluate
 from sqlnb.evaluation.inspection import inspect
 from sqlnb.evaluation.metrics import MetricOptions
 from sqlnb.evaluation.results import Evaluation, Inspection
+from sqlnb.home import Home
 from sqlnb.options import pick, refuse_unknown
 from sqlnb.publishing import publish, withdraw
 from sqlnb.relation import ReadOptions
+from sqlnb.scoring.drift import FEWEST_FOR_DRIFT
 from sqlnb.scoring.outputs import OutputOptions, PredictOptions
 from sqlnb.scoring.query import Scorer
 from sqlnb.scoring.scorecard import Scorecard
@@ -28,6 +30,9 @@ from sqlnb.store import History, Store, Stored
 from sqlnb.store.names import checked_name
 from sqlnb.training.updating import Action, apply_batch
 
+if TYPE_CHECKING:
+    from sqlnb.scoring.few_rows import FewRowsScorer
+
 
 class _Predicting(PredictOptions, ReadOptions, total=False): ...
 
@@ -35,28 +40,35 @@ class _Predicting(PredictOptions, ReadOptions, total=False): ...
 class _Evaluating(MetricOptions, ReadOptions, total=False): ...
 
 
-@dataclass(frozen=True)
-class Home:
-    """The database and the schema that a model is stored in."""
+@dataclass
+class _Loaded:
+    """One revision of a stored model, and what has been derived from it."""
 
-    address: Address
-    schema: str
-    # A database in memory that no one else can query, so that it needs no macros.
-    private: bool = False
-
-    @contextmanager
-    def open(self, access: Access) -> Iterator[Store]:
-        with connect(self.address, access) as engine:
-            yield Store(engine, self.schema)
+    stored: Stored
+    card: Scorecard | None = None
+    few_rows: "FewRowsScorer | None" = None
+    # Home.stamp() when this was last known to be the stored revision.
+    stamp: object = None
 
 
 class Model:
     """A model in a database. It holds no lock between calls, and follows the stored model when that changes."""
 
-    def __init__(self, home: Home, stored: Stored) -> None:
+    def __init__(self, home: Home, name: str | None, stored: Stored | None = None) -> None:
         self._home = home
-        self._stored = stored
-        self._card: Scorecard | None = None
+        self._name = name
+        self._loaded = stored and _Loaded(stored)
+
+    @property
+    def _current(self) -> _Loaded:
+        if self._loaded is None:
+            with self._open("read"):
+                pass
+        return cast(_Loaded, self._loaded)
+
+    @property
+    def _stored(self) -> Stored:
+        return self._current.stored
 
     @property
     def spec(self) -> ModelSpec:
@@ -88,6 +100,8 @@ class Model:
     def predict(self, source: object, **options: Unpack[_Predicting]) -> Any:
         """Score the source: a pyarrow.Table, or with output, into or in_place the number of rows written."""
         refuse_unknown(_Predicting, options)
+        if (scored := self._predict_few(source, options)) is not None:
+            return scored
         in_place = options.get("in_place") and not options.get("source_db")
         with self._open("write" if in_place or options.get("into") or options.get("view") else "read") as store:
             scorer = self._scorer(store)
@@ -143,7 +157,7 @@ class Model:
             counts, moments = (
                 store.engine.arrow(store.engine.sql("dialect:select_all", each)) for each in vars(statistics).values()
             )
-        home = Home(Address(to, self._home.address.options), schema or self._home.schema)
+        home = Home.at(to, {**self._home.address.options, "schema": schema or self._home.schema})
         with home.open("create") as store:
             spec = _renamed(self.spec, checked_name(name or self.name))
             views = claim(store, spec, replace=replace)
@@ -162,19 +176,41 @@ class Model:
         with self._open("write") as store:
             relation = open_source(store.engine, source, options)
             fitted, history = apply_batch(store.engine, self._stored, relation, action, again=again)
-            self._stored, self._card = saved(self._home, store, fitted, history)._stored, None
+            self._loaded = saved(self._home, store, fitted, history)._loaded
         return self
+
+    def _predict_few(self, source: object, options: _Predicting) -> Any:
+        """The scored rows, if they are few and in memory and the model is small. Otherwise None."""
+        plain_call = options.keys() <= OutputOptions.__annotations__.keys() and not self._home.address.options.get(
+            "show_sql"
+        )
+        if isinstance(source, str | Path) or not plain_call:
+            return None
+        from sqlnb.scoring.few_rows import FewRowsScorer  # only now, since pyarrow is slow to import
+        from sqlnb.sources.frames import few_rows
+
+        if (rows := few_rows(source, FEWEST_FOR_DRIFT - 1)) is None:
+            return None
+        stamp = self._home.stamp()
+        if stamp is None or stamp != self._current.stamp or self._current.few_rows is None:
+            with self._open("read") as store:
+                loaded = self._current
+                loaded.few_rows = loaded.few_rows or FewRowsScorer(loaded.stored.fitted, self._scorer(store).card)
+                loaded.stamp = stamp
+        return self._current.few_rows and self._current.few_rows.score(rows, pick(OutputOptions, options))
 
     @contextmanager
     def _open(self, access: Access) -> Iterator[Store]:
         with self._home.open(access) as store:
-            if store.revision(self.name) != self._stored.revision:
-                self._stored, self._card = store.read(self.name), None
+            if self._loaded is None:
+                self._loaded = _Loaded(store.read(store.resolve(self._name)))
+            elif store.revision(self.name) != self._stored.revision:
+                self._loaded = _Loaded(store.read(self.name))
             yield store
 
     def _scorer(self, store: Store) -> Scorer:
-        scorer = Scorer(store.engine, self._stored.fitted, card=self._card)
-        self._card = scorer.card
+        scorer = Scorer(store.engine, self._stored.fitted, card=self._current.card)
+        self._current.card = scorer.card
         return scorer
 
 
@@ -184,15 +220,14 @@ def claim(store: Store, model: ModelSpec, *, replace: bool) -> dict[str, dict[st
     if existing and not replace and (model.recipe is None or model.recipe != existing.fitted.spec.recipe):
         raise SqlnbError(
             f"{store.engine.label} has a model {model.name!r} already, from another source or options, "
-            "or updated since. "
-            "Pass --replace to replace it, or --model with another name."
+            "or updated since. Pass --replace to replace it, or --model with another name."
         )
     return existing.history.views if existing else {}
 
 
 def saved(home: Home, store: Store, fitted: Fitted, history: History) -> Model:
     publish(store, fitted, history, macros=not home.private)
-    return Model(home, store.read(fitted.spec.name))
+    return Model(home, fitted.spec.name, store.read(fitted.spec.name))
 
 
 def _renamed(model: ModelSpec, name: str) -> ModelSpec:

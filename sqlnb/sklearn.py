@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 import sqlnb
 from sqlnb.engines.duckdb import connect_in_memory
 from sqlnb.relation import fold_name
-from sqlnb.sources.frames import _table
+from sqlnb.sources.frames import table_of
 from sqlnb.training.classes import find_class
 from sqlnb.training.kinds import unused_name
 
@@ -160,7 +160,7 @@ class NaiveBayesClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
         if is_frame and not hasattr(X, "iloc"):
             table = (X.to_arrow() if hasattr(X, "to_arrow") else pyarrow.table(X)).rename_columns(names)
         else:
-            table = _table(list(zip(names, [column for _, column in X.items()] if is_frame else X.T, strict=True)))
+            table = table_of(list(zip(names, [column for _, column in X.items()] if is_frame else X.T, strict=True)))
         # In this order no `prediction` comes before a `probability`, which training would take for its own output.
         return table.select(sorted(names, reverse=True))
 

@@ -147,7 +147,9 @@ def test_old_predictions_never_become_features(cli, duck):
 def test_in_place_keeps_the_table_and_scores_new_rows(duck, own):
     model = duck.train(T, plain=True)
     duck.query(f"""
-        CREATE TABLE visits (colour TEXT CHECK (colour <> 'pink'), size TEXT NOT NULL, {own} INT DEFAULT 7, code INT UNIQUE);
+        CREATE TABLE visits (
+            colour TEXT CHECK (colour <> 'pink'), size TEXT NOT NULL, {own} INT DEFAULT 7, code INT UNIQUE
+        );
         CREATE INDEX by_size ON visits (size);
         INSERT INTO visits (colour, size) VALUES ('red', 'S'), ('red', 'S'), (NULL, 'S')
     """)
@@ -233,3 +235,17 @@ def test_dbt_builds_the_exported_model(duck, tmp_path):
     built = subprocess.run([dbt, "build", "--profiles-dir", "."], cwd=tmp_path, capture_output=True, text=True)
     assert built.returncode == 0, built.stdout
     assert_allclose(by_id(duck.query("FROM scored")), probabilities(model.predict(braces, proba=True)), atol=1e-9)
+
+
+@pytest.mark.parametrize("plain", [True, False])
+def test_a_few_rows_score_as_many_do_and_follow_the_stored_model(duck, plain):
+    options = {"plain": plain, "ignore": ["note", "shop"]}
+    model = duck.train(TRAIN, **options)
+    many = model.predict(TEST, proba=True, explain=2).to_pylist()
+    for row in range(8):
+        for few in (TEST.slice(row, 1), TEST.slice(row, 1).to_pylist()):
+            assert model.predict(few, proba=True, explain=2).to_pylist() == [pytest.approx(many[row])]
+    retrained = duck.train(TRAIN.slice(0, 200), **options).predict(TEST).to_pylist()
+    assert model.predict(TEST.slice(0, 1)).to_pylist() == [pytest.approx(retrained[0])]
+    with pytest.raises(SqlnbError, match="not a number"):
+        model.predict([TEST.to_pylist()[0] | {"x": "tall"}])

@@ -39,3 +39,14 @@ CASE {{ slot }}{% for each in card.slots %} WHEN {{ each }} THEN {{ pattern|sql(
 {% macro ids(card, tallies) %}
 {% for tally in tallies %}{{ card.model.tally_ids[tally.name] }}{% if not loop.last %}, {% endif %}{% endfor %}
 {% endmacro %}
+
+{# A CTE that adds columns to the one before it. #}
+{% macro step(name, previous, columns) %}
+{{ name }} AS (
+    SELECT
+        {{ columns|join(',\n')|indent(8) }},
+        {{ previous }}.*
+    FROM {{ previous }}
+    {{- d.fence }}
+)
+{% endmacro %}

@@ -37,6 +37,9 @@ WITH {{ scores.scores(query) }},
 {%- if query.stacks_reasons %},
 
 {{ reasons.reasons(query) }}
+{%- elif query.writes_out_reasons %},
+
+{{ reasons.written_out(query) }}
 {%- endif %}
 
 
@@ -48,7 +51,8 @@ SELECT
     {{ output(query, column) }} AS {{ names[loop.index0] }}{% if not loop.last %},{% endif %}
 
     {% endfor %}
-FROM sqlnb_ranked
+FROM {% if query.writes_out_reasons %}sqlnb_explained{% else %}sqlnb_ranked{% endif %}
+
 {% if query.stacks_reasons and query.explain is not none %}
 LEFT JOIN sqlnb_reasons USING (sqlnb_row)
 {% endif %}
@@ -62,9 +66,11 @@ ORDER BY sqlnb_row
 
 {% macro renamed(alias, name) %}{{ alias }}{% if alias != name|ident %} AS {{ name|ident }}{% endif %}{% endmacro %}
 
-{# For the literal form of a model: its keys, grouped by their count. #}
-{% macro packed(cells) %}
-SELECT tally, slot, n, array_agg(value) FROM ({{ cells }}) AS sqlnb_cells GROUP BY tally, slot, n
+{# For the literal form of a model: its keys as JSON arrays, grouped by their count. #}
+{% macro packed(cells, sorted) %}
+SELECT tally, slot, n, {{ d.as_text('to_json({})'|sql(d.ordered_list('value'|sql, 'value'|sql) if sorted else 'array_agg(value)'|sql)) }}
+FROM ({{ cells }}) AS sqlnb_cells
+GROUP BY tally, slot, n
 {% endmacro %}
 
 {% macro numbered(table) %}SELECT {{ d.row_id() }} AS sqlnb_row, * FROM {{ table }}{% endmacro %}

@@ -15,16 +15,6 @@ CASE
 END
 {% endmacro %}
 
-{% macro _step(name, previous, columns) %}
-{{ name }} AS (
-    SELECT
-        {{ columns|join(',\n')|indent(8) }},
-        {{ previous }}.*
-    FROM {{ previous }}
-    {{- d.fence }}
-)
-{% endmacro %}
-
 {# The best slot that is not `taken`, as the column `name`. #}
 {% macro _next_best(card, previous, taken, name) %}
 {% set left = name ~ '_left_{}' %}
@@ -32,11 +22,11 @@ END
 {% for slot in card.slots %}
 {% set _ = masked.append('CASE WHEN {} NOT IN ({}) THEN sqlnb_score_{} END AS {}'|sql(slot, taken|join, slot, left|sql(slot))) %}
 {% endfor %}
-{{ _step('{}_left'|sql(name), previous, masked) }},
+{{ parts.step('{}_left'|sql(name), previous, masked) }},
 
-{{ _step('{}_peak'|sql(name), '{}_left'|sql(name), ['greatest({}) AS {}_top'|sql(parts.each_slot(card, left), name)]) }},
+{{ parts.step('{}_peak'|sql(name), '{}_left'|sql(name), ['greatest({}) AS {}_top'|sql(parts.each_slot(card, left), name)]) }},
 
-{{ _step(name, '{}_peak'|sql(name), ['{} AS {}'|sql(_first_at(card, left, '{}_top'|sql(name)), name)]) }}
+{{ parts.step(name, '{}_peak'|sql(name), ['{} AS {}'|sql(_first_at(card, left, '{}_top'|sql(name)), name)]) }}
 {% endmacro %}
 
 {% macro ranks(query) %}
@@ -44,16 +34,16 @@ END
 {% set shares = [] %}
 {% for slot in card.slots %}{% set _ = shares.append(share(slot)) %}{% endfor %}
 {% set norm = '{} AS sqlnb_norm'|sql(parts.total(shares)|indent) %}
-{{ _step('sqlnb_peaks'|sql, 'sqlnb_scores'|sql, ['greatest({}) AS sqlnb_top'|sql(parts.each_slot(card, 'sqlnb_score_{}'))]) }},
+{{ parts.step('sqlnb_peaks'|sql, 'sqlnb_scores'|sql, ['greatest({}) AS sqlnb_top'|sql(parts.each_slot(card, 'sqlnb_score_{}'))]) }},
 
 {% if query.threshold is none %}
-{{ _step('sqlnb_best_1'|sql, 'sqlnb_peaks'|sql, [norm, '{} AS sqlnb_best_1'|sql(_first_at(card, 'sqlnb_score_{}', 'sqlnb_top'|sql))]) }},
+{{ parts.step('sqlnb_best_1'|sql, 'sqlnb_peaks'|sql, [norm, '{} AS sqlnb_best_1'|sql(_first_at(card, 'sqlnb_score_{}', 'sqlnb_top'|sql))]) }},
 {% else %}
-{{ _step('sqlnb_norms'|sql, 'sqlnb_peaks'|sql, [norm]) }},
+{{ parts.step('sqlnb_norms'|sql, 'sqlnb_peaks'|sql, [norm]) }},
 
 {{ _next_best(card, 'sqlnb_norms'|sql, [query.positive], 'sqlnb_other'|sql) }},
 
-{{ _step('sqlnb_best_1'|sql, 'sqlnb_other'|sql, [
+{{ parts.step('sqlnb_best_1'|sql, 'sqlnb_other'|sql, [
     'CASE WHEN {} >= {} THEN {} ELSE sqlnb_other END AS sqlnb_best_1'|sql(probability(query.positive), query.threshold|literal, query.positive)
 ]) }},
 {% endif %}

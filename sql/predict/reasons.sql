@@ -90,6 +90,62 @@ CASE WHEN {{ evidence }} > 0 THEN 'for: ' ELSE 'against: ' END
     || ' (' || {{ d.signed(evidence) }} || ')'
 {% endmacro %}
 
+{# A whole number that rises with the size of the evidence, and settles ties by the tally, the same way in every run. #}
+{% macro _strength(evidence, tally) %}
+CAST(floor(least(abs({{ evidence }}), {{ 1e5|literal }}) * {{ 1e5|literal }} + {{ 0.5|literal }}) AS BIGINT) * 4096 + 4095 - {{ tally }}
+{% endmacro %}
+
+{# For a wide card: the rows of sqlnb_ranked with their sqlnb_reasons, as sqlnb_explained. #}
+{% macro written_out(query) %}
+{% set card = query.card %}
+{% set ids = [] %}
+{% for tally in card.wide_tallies %}{% set _ = ids.append(card.model.tally_ids[tally.name]) %}{% endfor %}
+{% set sides, margins, strengths, sentences = [], [], [], [] %}
+{% for slot in card.slots %}
+{% set _ = sides.append('CASE {0} WHEN sqlnb_best_1 THEN {1} WHEN sqlnb_best_2 THEN -{1} ELSE 0 END AS sqlnb_side_{0}'|sql(slot, 1.0|literal)) %}
+{% endfor %}
+{% for id in ids %}
+{% set _ = margins.append('{} AS sqlnb_margin_{}'|sql(parts.each_slot(card, 'sqlnb_side_{0} * sqlnb_term_' ~ id ~ '_{0}', ' + '), id)) %}
+{% set _ = strengths.append('{} AS sqlnb_strength_{}'|sql(_strength('sqlnb_margin_{}'|sql(id), id), id)) %}
+{% endfor %}
+{{ parts.step('sqlnb_sides'|sql, 'sqlnb_ranked'|sql, sides) }},
+
+{{ parts.step('sqlnb_differences'|sql, 'sqlnb_sides'|sql, margins) }},
+
+{{ parts.step('sqlnb_reason_0'|sql, 'sqlnb_differences'|sql, strengths) }},
+
+{% set places = range(1, [query.explain, ids|length]|min + 1) %}
+{% set picked = [] %}
+{% for place in places %}
+{% set left = [] %}
+{% for id in ids %}
+{% set _ = left.append(('sqlnb_strength_{0}' if place == 1 else 'sqlnb_strength_{0} * CAST(sqlnb_strength_{0} < sqlnb_reason_{1} AS INTEGER)')|sql(id, place - 1)) %}
+{% endfor %}
+{{ parts.step('sqlnb_reason_{}'|sql(place), 'sqlnb_reason_{}'|sql(place - 1), ['greatest(0, {}) AS sqlnb_reason_{}'|sql(left|join, place)]) }},
+
+{% set tally = 'sqlnb_tally_{}'|sql(place) %}
+{% set values, numbers, evidence = [], [], [] %}
+{% for each in card.wide_tallies %}
+{% set id = ids[loop.index0] %}
+{% set _ = evidence.append('WHEN {0} THEN sqlnb_margin_{0}'|sql(id)) %}
+{% set _ = numbers.append('WHEN {} THEN {}'|sql(id, terms.cell(each.parts[0]))) if each.form == 'moments' else values.append('WHEN {} THEN {}'|sql(id, terms.key(card.model, each))) %}
+{% endfor %}
+{% for name, branches, type in [('value', values, d.text), ('x', numbers, d.double), ('evidence', evidence, d.double)] %}
+{% set chosen = 'CASE {} {} END'|sql(tally, branches|join(' ')) if branches else 'CAST(NULL AS {})'|sql(type) %}
+{% set _ = picked.append('{} AS sqlnb_{}_{}'|sql(chosen, name|sql, place)) %}
+{% endfor %}
+{% set words = sentence(card, tally, 'sqlnb_value_{}'|sql(place), 'sqlnb_x_{}'|sql(place), 'sqlnb_evidence_{}'|sql(place)) %}
+{% set _ = sentences.append('CASE WHEN abs(sqlnb_evidence_{}) >= {} THEN {} END'|sql(place, trifle|literal, words)) %}
+{% endfor %}
+{% set tallies = [] %}
+{% for place in places %}{% set _ = tallies.append('CAST(4095 - sqlnb_reason_{0} % 4096 AS INTEGER) AS sqlnb_tally_{0}'|sql(place)) %}{% endfor %}
+{{ parts.step('sqlnb_strongest'|sql, 'sqlnb_reason_{}'|sql(places[-1]), tallies) }},
+
+{{ parts.step('sqlnb_picked'|sql, 'sqlnb_strongest'|sql, picked) }},
+
+{{ parts.step('sqlnb_explained'|sql, 'sqlnb_picked'|sql, ["concat_ws('; ', {}) AS sqlnb_reasons"|sql(sentences|join(',\n'))]) }}
+{% endmacro %}
+
 {# sqlnb_reasons (sqlnb_row, sqlnb_reasons) holds the strongest in words, and sqlnb_evidence all, as a list. #}
 {% macro reasons(query) %}
 {% set card = query.card %}
@@ -101,9 +157,8 @@ sqlnb_margins_by_row AS {{ d.afresh }}(
 )
 {%- if query.explain is not none %},
 
-{# The fraction that strength takes from the hash settles ties the same way in every run. #}
 sqlnb_strong AS (
-    SELECT *, least(abs(evidence), 1e6) * (1 + {{ d.hash(['tally'|sql, 'value'|sql]) }} * {{ 1e-24|literal }}) AS strength
+    SELECT *, ({{ _strength('evidence'|sql, 'tally'|sql) }}) * 65536 + {{ d.hash(['value'|sql]) }} % 65536 AS strength
     FROM sqlnb_margins_by_row
     WHERE abs(evidence) >= {{ trifle|literal }}
 ),

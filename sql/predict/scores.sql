@@ -197,6 +197,11 @@ sqlnb_keys AS (
         {{ _score(card, measure, slot)|indent(12) }} AS sqlnb_{{ 'score'|sql if card.measures|length == 1 else measure|sql }}_{{ slot }},
         {% endfor %}
         {% endfor %}
+        {% for tally in card.wide_tallies if query.writes_out_reasons %}
+        {% for slot in card.slots %}
+        {{ wide_term(card, tally, 'log', slot) }} AS sqlnb_term_{{ card.model.tally_ids[tally.name] }}_{{ slot }},
+        {% endfor %}
+        {% endfor %}
         sqlnb_keys.*
     FROM sqlnb_keys
     {% for tally in card.joined %}

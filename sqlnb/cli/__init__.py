@@ -1,5 +1,7 @@
 """The command line: its entry point, and the one place where errors become messages."""
 
+import atexit
+import gc
 import logging
 import os
 import signal
@@ -18,6 +20,10 @@ class _Messages(logging.Handler):
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if arguments is None:
+        # A whole process makes little garbage, and searching for it is a tenth of a small command's time.
+        gc.disable()
+        atexit.register(gc.freeze)
     handler = _Messages()
     messages.addHandler(handler)
     messages.setLevel(logging.INFO)

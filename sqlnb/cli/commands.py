@@ -38,7 +38,10 @@ app = typer.Typer(
 
 
 def _load(model: str | None, options: dict[str, Any]) -> "sqlnb.Model":
-    return sqlnb.load(model, **given(options, DATABASE))
+    """As sqlnb.load, but the database is opened only once, by the command's own work."""
+    from sqlnb.home import Home
+
+    return sqlnb.Model(Home.at(options["db"], given(options, DATABASE)), model)  # type: ignore[arg-type]
 
 
 @app.command()

@@ -9,7 +9,7 @@ from sqlnb.scoring.query import Scorer
 from sqlnb.shapes import MOST_WIDE_COLUMNS, stacks_of
 
 _ROWS = 500
-_FEWEST = 10
+FEWEST_FOR_DRIFT = 10
 _MOST_LINES = 5
 
 
@@ -42,7 +42,7 @@ def warn_of_drift(scorer: Scorer, relation: Relation) -> None:
                 tally.unseen_share,
             ),
         ):
-            if rows >= _FEWEST and among and _is_far_above(float(count / among), usual, int(min(rows, among))):
+            if rows >= FEWEST_FOR_DRIFT and among and _is_far_above(float(count / among), usual, int(min(rows, among))):
                 lines.append(
                     f"{tally.name!r} is {what.format(count / among)}, against {usual:.0%} in training. "
                     "Has the source changed?"

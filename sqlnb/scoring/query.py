@@ -1,6 +1,5 @@
 """Put a scoring query together from a scorecard and a source."""
 
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -38,7 +37,14 @@ class Query:
 
     @property
     def stacks_reasons(self) -> bool:
-        return self.explain is not None or self.evidence
+        return (self.explain is not None or self.evidence) and not self.writes_out_reasons
+
+    @property
+    def writes_out_reasons(self) -> bool:
+        """Whether the few strongest reasons can be picked among a row's own columns, which is many times faster."""
+        card = self.card
+        is_wide = bool(card.wide_tallies) and not card.has_stacks and card.measures == ["log"] and len(card.slots) <= 16
+        return is_wide and isinstance(self.explain, int) and self.explain <= 10 and not self.evidence
 
     @property
     def reason_stacks(self) -> list[list[Tally]]:
@@ -67,6 +73,8 @@ class Scorer:
         self.standalone = dialect is not None
         self.dialect = dialect or engine.dialect
         self.card = card or build_scorecard(engine, fitted, self.dialect)
+        # An export is then the same each time, which takes too long to ask of every training.
+        self.sorts_keys = False
         self._packed: dict[tuple[str, ...], Sql] = {}
 
     def plan(self, options: OutputOptions) -> Query:
@@ -90,9 +98,10 @@ class Scorer:
             return cells
         names = tuple(tally.name for tally in tallies)
         if names not in self._packed:
-            groups = sorted(self.engine.run("predict/query:packed", cells))
-            records = ({"tally": tally, "slot": slot, "n": n, "keys": sorted(keys)} for tally, slot, n, keys in groups)
-            lines = ",\n".join(json.dumps(record, ensure_ascii=False, separators=(",", ":")) for record in records)
+            groups = sorted(self.engine.run("predict/query:packed", cells, self.sorts_keys))
+            lines = ",\n".join(
+                f'{{"tally":{tally},"slot":{slot},"n":{n!r},"keys":{keys}}}' for tally, slot, n, keys in groups
+            )
             self._packed[names] = self.dialect.sql("dialect:unpack_counts", f"[\n{lines}\n]")
         return self._packed[names]
 

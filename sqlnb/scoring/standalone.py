@@ -53,6 +53,7 @@ def export_sql(
 ) -> str:
     """One SELECT that scores `table`, or for dbt the model or source of that name."""
     scorer = Scorer(engine, fitted, dialect)
+    scorer.sorts_keys = True
     source = dialect.sql("dialect:select_all", Sql(_DBT_SOURCE) if dbt else dialect.ident(*table))
     query = scorer.reading_unknown(scorer.plan(options), source)
     outputs = output_columns(fitted.spec, dialect, options)

@@ -1,6 +1,6 @@
 """Python objects: Arrow data, pandas and Polars frames, DuckDB relations and lists of dicts."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Sized
 from contextlib import suppress
 from typing import Any
 
@@ -33,6 +33,13 @@ def open_frame(engine: DuckDBEngine, source: Any) -> Relation:
     return Relation(sql, engine.describe(sql), numbered=engine.sql("sources/catalog_duckdb:numbered", copy))
 
 
+def few_rows(source: Any, most: int) -> pyarrow.Table | None:
+    """The source as an Arrow table, if it is a frame or a list with from one to `most` rows."""
+    if isinstance(source, duckdb.DuckDBPyRelation) or not isinstance(source, Sized) or not 0 < len(source) <= most:
+        return None
+    return data if isinstance(data := _arrow(source), pyarrow.Table) else None
+
+
 def _registered(engine: DuckDBEngine, data: object) -> Sql:
     name = engine.scratch_name("frame")
     engine.connection.register(name, data)
@@ -56,10 +63,10 @@ def _arrow(source: Any) -> pyarrow.Table | pyarrow.RecordBatchReader:
     if package == "pandas" and hasattr(source, "columns"):
         # A named index is data, such as an id. An unnamed one only counts the rows.
         levels = [name for name in source.index.names if name is not None and name not in source.columns]
-        return _table(list((source.reset_index(levels) if levels else source).items()))
+        return table_of(list((source.reset_index(levels) if levels else source).items()))
     if isinstance(source, Sequence) and all(isinstance(row, Mapping) for row in source):
         keys = dict.fromkeys(key for row in source for key in row)
-        return _table([(key, [row.get(key) for row in source]) for key in keys])
+        return table_of([(key, [row.get(key) for row in source]) for key in keys])
     if hasattr(source, "__arrow_c_stream__"):
         with suppress(pyarrow.ArrowInvalid):  # a single column is a stream too
             return pyarrow.RecordBatchReader.from_stream(source)
@@ -68,7 +75,7 @@ def _arrow(source: Any) -> pyarrow.Table | pyarrow.RecordBatchReader:
     )
 
 
-def _table(columns: list[tuple[object, Any]]) -> pyarrow.Table:
+def table_of(columns: list[tuple[object, Any]]) -> pyarrow.Table:
     return pyarrow.table([_array(values) for _, values in columns], names=[str(name) for name, _ in columns])
 
 

@@ -1,0 +1,61 @@
+"""Score a few rows at a time, as a service does, without opening the database or planning the query again."""
+
+import threading
+from dataclasses import replace
+from typing import Any
+
+import pyarrow
+
+from sqlnb.engines import Address
+from sqlnb.engines.duckdb import DuckDBEngine, connect_in_memory
+from sqlnb.reading import bind
+from sqlnb.scoring.outputs import OutputOptions, output_columns, refuse_clashes
+from sqlnb.scoring.query import Scorer
+from sqlnb.scoring.scorecard import Scorecard
+from sqlnb.sources.frames import open_frame
+from sqlnb.spec import Fitted
+from sqlnb.templates import Sql
+
+_MOST_STATEMENTS = 64
+
+
+class FewRowsScorer:
+    """Keeps a prepared statement for each set of column types and options, in a DuckDB of its own."""
+
+    def __init__(self, fitted: Fitted, card: Scorecard) -> None:
+        self._engine = DuckDBEngine(Address(connect_in_memory(), {"threads": 1}), "read")
+        self._scorer = Scorer(self._engine, fitted, card=card)
+        self._statements: dict[tuple[Any, str], tuple[Sql, list[str]] | None] = {}
+        self._lock = threading.Lock()
+
+    def score(self, rows: pyarrow.Table, options: OutputOptions) -> pyarrow.Table | None:
+        """None if the query would need the model's tables."""
+        key = (rows.schema.remove_metadata(), repr(options))
+        with self._lock:
+            if key not in self._statements and len(self._statements) < _MOST_STATEMENTS:
+                self._statements[key] = self._prepare(rows, options)
+            if (prepared := self._statements.get(key)) is None:
+                return None
+            name, columns = prepared
+            cells = [[None if cell is None else str(cell) for cell in rows[column].to_pylist()] for column in columns]
+            scored = self._engine.arrow(self._engine.sql("predict/prepared:execute", name, cells))
+        return pyarrow.table([*rows.columns, *scored.columns], [*rows.column_names, *scored.column_names])
+
+    def _prepare(self, rows: pyarrow.Table, options: OutputOptions) -> tuple[Sql, list[str]] | None:
+        engine, scorer = self._engine, self._scorer
+        relation = open_frame(engine, rows)
+        outputs = output_columns(scorer.model, engine.dialect, options)
+        refuse_clashes(list(relation.columns), outputs)
+        columns = [each.column for each in bind(scorer.model, scorer.card.tallies, relation)]
+        query = scorer.plan(options)
+        if (
+            not columns
+            or query.features
+            or query.needs_rows
+            or any(each.family in ("list", "other") for each in columns)
+        ):
+            return None
+        given = replace(relation, sql=engine.sql("predict/prepared:parameters", columns))
+        name = engine.scratch_name("statement")
+        engine.run("predict/prepared:prepare", name, scorer.scored(given, [], outputs, options, None))
+        return name, [column.name for column in columns]
