@@ -1,11 +1,16 @@
 import csv
 import io
+import os
+import shutil
 from dataclasses import dataclass
+from importlib.util import find_spec
 
 import pytest
-from databases import DuckDBDatabase
+from databases import DuckDBDatabase, PostgresDatabase, SparkDatabase, start_spark
 from hypothesis import HealthCheck, settings
+from tools import require
 
+from benchmarks.postgres_server import postgres_binaries, postgres_server
 from sqlnb.cli import main
 
 settings.register_profile(
@@ -51,7 +56,51 @@ def duck(tmp_path):
     return DuckDBDatabase(tmp_path / "models.duckdb")
 
 
-@pytest.fixture(params=["duckdb"])
+@pytest.fixture(scope="session")
+def postgres_superuser():
+    """The URL of a throwaway server."""
+    require(find_spec("psycopg"), "psycopg")
+    require(postgres_binaries(), "PostgreSQL's server")
+    with postgres_server(fsync="off", timezone="America/New_York") as url:
+        yield url
+
+
+@pytest.fixture
+def postgres(postgres_superuser):
+    """An empty database, as a role that owns it and is no superuser."""
+    return PostgresDatabase(postgres_superuser)
+
+
+@pytest.fixture(scope="session")
+def java():
+    require(find_spec("pyspark"), "pyspark")
+    require(shutil.which("java") or os.environ.get("JAVA_HOME"), "Java")
+
+
+@pytest.fixture(scope="session")
+def spark_session(java, tmp_path_factory):
+    session = start_spark("local[2]", tmp_path_factory.mktemp("warehouse"))
+    yield session
+    session.stop()
+
+
+@pytest.fixture
+def spark(spark_session):
+    """A local Spark without tables."""
+    return SparkDatabase(spark_session)
+
+
+def pytest_collection_modifyitems(config, items):
+    """Spark takes seconds for any query, so it runs only each test's last case, unless SQLNB_ALL_SPARK is set."""
+    on_spark = [item for item in items if hasattr(item, "callspec") and item.callspec.params.get("database") == "spark"]
+    last_cases = {item.function: item for item in on_spark}.values()
+    if not os.environ.get("SQLNB_ALL_SPARK"):
+        left_out = [item for item in on_spark if item not in last_cases]
+        config.hook.pytest_deselected(items=left_out)
+        items[:] = [item for item in items if item not in left_out]
+
+
+@pytest.fixture(params=["duckdb", "postgres", "spark"])
 def database(request):
     """Each engine in turn."""
     return request.getfixturevalue({"duckdb": "duck"}.get(request.param, request.param))

@@ -3,9 +3,9 @@
 import secrets
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypedDict
 
 from sqlnb.errors import printable
@@ -29,7 +29,7 @@ class EngineOptions(TypedDict, total=False):
 class Address:
     """Where a database is: a path or a URL, or the caller's own connection."""
 
-    target: Any
+    target: Any = field(repr=False)
     options: EngineOptions
 
 
@@ -38,6 +38,8 @@ class Engine(ABC):
     # Whether a source's rows have an order, which a copy of them and a query without joins both keep.
     keeps_order: ClassVar[bool] = False
     stores_macros: ClassVar[bool] = False
+    # Whether it has UPDATE and DELETE.
+    edits_rows: ClassVar[bool] = True
     # Safe to print: it holds no password.
     label: str
 
@@ -67,6 +69,27 @@ class Engine(ABC):
 
     def overwrite_view(self, name: Sql, select: Sql) -> None:
         self.run("dialect:replace_view", name, select)
+
+    def lock(self, name: Sql, *, exclusive: bool) -> None:  # noqa: B027
+        """Hold a lock of that name until the engine closes, where several processes can write at once."""
+
+    def prepare_update(self, table: Sql) -> None:  # noqa: B027
+        """Called in the transaction that is about to score the table in place."""
+
+    def look_up(self, question: str, *arguments: Any) -> list[tuple[Any, ...]]:
+        """Ask the catalog of tables, as sql/sources/catalog_duckdb.sql describes."""
+        return self.run(f"sources/catalog_{self.dialect.name}:{question}", *arguments)
+
+    def objects(self, schema: Sequence[str]) -> list[str]:
+        """The tables and views of a schema, which need not exist."""
+        return [name for (name,) in self.run("dialect:objects", schema)]
+
+    def view_comment(self, schema: str, name: str) -> str | None:
+        return next((comment for (comment,) in self.run("dialect:view_comment", schema, name)), None)
+
+    def files(self) -> list[str]:
+        """The database files that it has open, which no output may replace."""
+        return []
 
     def hides_row_identity(self, relation: Relation) -> bool:
         """Whether a column of the table has the name by which the engine tells its rows apart."""

@@ -183,6 +183,9 @@ class DuckDBEngine(Engine):
         with self.translated_errors():
             self.connection.commit()
 
+    def files(self) -> list[str]:
+        return [file for _, file in self.run("dialect:databases") if file]
+
     def hides_row_identity(self, relation: Relation) -> bool:
         return relation.find("rowid") is not None
 
