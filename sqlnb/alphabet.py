@@ -34,3 +34,5 @@ MISSING_WORDS = (
     *("na", "n/a", "nan", "null", "none", "?", "-"),
     *("#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#spill!", "#calc!", "#error!"),
 )
+# The same, or nothing, with any space around it.
+MISSING_PATTERN = f"^[{SPACE}]*({'|'.join(MISSING_WORDS).replace('?', '[?]')})?[{SPACE}]*$"

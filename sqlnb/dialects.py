@@ -3,6 +3,8 @@
 from sqlnb.errors import SqlnbError
 from sqlnb.templates import Dialect
 
+_POSTGRES_NAME_BYTES = 63
+
 
 def _double_quoted(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
@@ -13,6 +15,12 @@ def _duckdb_text(text: str) -> str:
     if "\0" not in text and ("\t" in text or "\r" in text):  # editors do not keep these as they are
         return "e" + quoted.translate(str.maketrans({"\\": "\\\\", "\t": "\\t", "\n": "\\n", "\r": "\\r"}))
     return "(" + quoted.replace("\0", "' || chr(0) || '") + ")" if "\0" in text else quoted
+
+
+def _postgres_name(name: str) -> str:
+    if len(name.encode()) > _POSTGRES_NAME_BYTES:  # it would be cut in silence
+        raise SqlnbError(f"The name {name!r} is over PostgreSQL's limit of {_POSTGRES_NAME_BYTES} bytes. Shorten it.")
+    return _double_quoted(name)
 
 
 def _postgres_text(text: str) -> str:
@@ -33,6 +41,6 @@ def _spark_text(text: str) -> str:
 
 
 DUCKDB = Dialect("duckdb", _double_quoted, _duckdb_text)
-POSTGRES = Dialect("postgres", _double_quoted, _postgres_text, name_limit=63, column_limit=1600)
+POSTGRES = Dialect("postgres", _postgres_name, _postgres_text, name_limit=_POSTGRES_NAME_BYTES, column_limit=1600)
 SPARK = Dialect("spark", _spark_name, _spark_text)
 DIALECTS = {dialect.name: dialect for dialect in (DUCKDB, POSTGRES, SPARK)}

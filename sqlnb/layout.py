@@ -73,7 +73,12 @@ def _evaluation_tables(result: Evaluation) -> Iterator[Table]:
         for aim, each in chosen.items()
         if each
     ]
-    yield Table("Thresholds" + of_class, ("", "threshold", "precision", "recall", "F1", "cost"), thresholds)
+    width = 6 if result.lowest_cost else 5
+    yield Table(
+        "Thresholds" + of_class,
+        ("", "threshold", "precision", "recall", "F1", "cost")[:width],
+        [row[:width] for row in thresholds],
+    )
     names = list(result.errors[0].row) if result.errors else []
     mistakes = [(each.actual, each.predicted, each.probability, *each.row.values()) for each in result.errors]
     yield Table("Surest mistakes", ("actual", "predicted", "probability", *names), mistakes)

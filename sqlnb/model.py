@@ -103,7 +103,8 @@ class Model:
         if (scored := self._predict_few(source, options)) is not None:
             return scored
         in_place = options.get("in_place") and not options.get("source_db")
-        with self._open("write" if in_place or options.get("into") or options.get("view") else "read") as store:
+        access: Access = "write" if in_place or options.get("into") or options.get("view") else "read"
+        with self._open(access, changes_model=bool(options.get("view"))) as store:
             scorer = self._scorer(store)
             return scoring.predict(
                 store, self._stored, scorer, source, pick(PredictOptions, options), pick(ReadOptions, options)
@@ -168,12 +169,12 @@ class Model:
 
     def drop(self) -> None:
         """Remove the model's tables, macros and scoring views."""
-        with self._open("write") as store:
+        with self._open("write", changes_model=True) as store:
             withdraw(store, self.name)
 
     def _apply(self, source: object, action: Action, again: bool, options: ReadOptions) -> "Model":
         refuse_unknown(ReadOptions, options)
-        with self._open("write") as store:
+        with self._open("write", changes_model=True) as store:
             relation = open_source(store.engine, source, options)
             fitted, history = apply_batch(store.engine, self._stored, relation, action, again=again)
             self._loaded = saved(self._home, store, fitted, history)._loaded
@@ -200,8 +201,9 @@ class Model:
         return self._current.few_rows and self._current.few_rows.score(rows, pick(OutputOptions, options))
 
     @contextmanager
-    def _open(self, access: Access) -> Iterator[Store]:
+    def _open(self, access: Access, *, changes_model: bool = False) -> Iterator[Store]:
         with self._home.open(access) as store:
+            store.lock(self.name if self._loaded else store.resolve(self._name), exclusive=changes_model)
             if self._loaded is None:
                 self._loaded = _Loaded(store.read(store.resolve(self._name)))
             elif store.revision(self.name) != self._stored.revision:

@@ -24,7 +24,10 @@ def publish(store: Store, fitted: Fitted, history: History, *, macros: bool = Tr
                 messages.warning(
                     f"Dropping the scoring view {views[name].text}, which cannot follow the model. {error}"
                 )
+        is_stored = store.has(fitted.spec.name)
         with engine.transaction():
+            if is_stored and engine.stores_macros:  # any other macro of these names is the user's, and stops the rest
+                drop_macros(store, fitted.spec.name)
             store.write(fitted, replace(history, views={name: history.views[name] for name in selects}))
             if scorer and macros:
                 write_macros(store, scorer)

@@ -67,7 +67,7 @@ class Tally:
     marks_ends: bool = False
     # Its evidence is divided by sqrt(tokens + 1).
     damped: bool = False
-    # The most values that it keeps, and whether it ever had more.
+    # The most counts that it keeps, and whether it ever had more.
     limit: int | None = None
     pruned: bool = False
     # How many values it has now.
@@ -148,8 +148,11 @@ class ModelSpec:
     def counted_features(self) -> list[Feature]:
         return [feature for feature in self.features if feature.kind != "gaussian"]
 
+    def tally(self, name: str) -> Tally:
+        return self.tallies[self.tally_ids[name]]
+
     def tallies_of(self, features: Iterable[Feature]) -> list[Tally]:
-        return [self.tallies[self.tally_ids[name]] for name in dict.fromkeys(feature.tally for feature in features)]
+        return [self.tally(name) for name in dict.fromkeys(feature.tally for feature in features)]
 
     def columns_of(self, tally: Tally) -> list[str]:
         return [self.inputs[part.input].name for part in tally.parts]

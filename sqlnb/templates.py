@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache
@@ -84,6 +85,11 @@ def _join(parts: Iterable[object], separator: str = ", ") -> Sql:
     return Sql(separator.join(map(_checked, parts)))
 
 
+def _remark(name: str) -> Sql:
+    """A comment that hints at a user's name, with nothing of it but letters and digits."""
+    return Sql(f"/* {re.sub(r'[^A-Za-z0-9_]+', ' ', name).strip()[:40]} */")
+
+
 def _indent(block: object, width: int = 4) -> Sql:
     return Sql(_checked(block).replace("\n", "\n" + " " * width))
 
@@ -130,6 +136,7 @@ def _environment(dialect: Dialect) -> jinja2.Environment:
         json=json.dumps,
         join=_join,
         indent=_indent,
+        remark=_remark,
     )
     environment.tests["sql"] = lambda value: isinstance(value, Sql)
     environment.globals.update(d=_DialectMacros(environment, dialect), path=dialect.ident, alphabet=alphabet)

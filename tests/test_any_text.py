@@ -179,7 +179,8 @@ def test_a_value_has_one_key(database, trained, others, stored):
     model = database.train({"c": trained, "label": ["A", "B"]}, plain=True, feature={"c": "categorical"})
     assert database.query("SELECT value FROM sqlnb.m_counts WHERE class = 'A'") == [{"value": stored}]
     for other in others:
-        table = database.table({"C": other})
+        # An export cannot match a name in another letter case on PostgreSQL.
+        table = database.table({"c" if database.dialect == "postgres" else "C": other})
         for [row] in (model.predict(table).to_pylist(), database.query(model.export(table, dialect=database.dialect))):
             assert row["probability"] == approx(2 / 3)
             assert row["prediction"] == "A"

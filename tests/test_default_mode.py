@@ -159,13 +159,13 @@ def test_a_feature_without_weight_is_not_read(random):
 
 
 def test_the_size_is_bounded(duck, monkeypatch):
-    monkeypatch.setattr(kinds, "MOST_TOKENS", 200)
-    monkeypatch.setattr(kinds, "MOST_VALUES", 30)
+    monkeypatch.setattr(kinds, "MOST_TOKEN_COUNTS", 200)
+    monkeypatch.setattr(kinds, "MOST_VALUE_COUNTS", 30)
     data = mixed(1000)
     model = duck.train(data).update(mixed(100, seed=1)).forget(data.slice(0, 50))
     sizes = {
         row["feature"]: row["size"]
-        for row in duck.query("SELECT feature, count(DISTINCT value) AS size FROM sqlnb.m_counts GROUP BY 1")
+        for row in duck.query("SELECT feature, count(*) AS size FROM sqlnb.m_counts GROUP BY 1")
     }
     assert 100 < sizes["note"] <= 200
     assert 3 <= sizes["shop"] <= 30

@@ -182,3 +182,11 @@ def test_drift_is_reported(database, caplog):
     model.evaluate(database.table(changed))
     assert "'colour' is new to the model in 100%" in caplog.text
     assert "'x' is missing in 100%" in caplog.text
+
+
+def test_inspect_counts_a_value_that_rules_a_class_out():
+    found = sqlnb.train(pa.table(T), plain=True, alpha=0).inspect()
+    assert [(each.value, each.evidence) for each in found.classes["A"].telling] == [
+        ("red", approx(20)),
+        ("S", approx(20 - np.log(2))),
+    ]

@@ -1,6 +1,5 @@
 """The macros, views, tables and exports."""
 
-import os
 import shutil
 import subprocess
 
@@ -10,6 +9,7 @@ import pyarrow.parquet as pq
 import pytest
 from numpy.testing import assert_allclose
 from samples import T, mixed, probabilities
+from tools import require
 
 import sqlnb
 from sqlnb import SqlnbError
@@ -216,8 +216,7 @@ def test_a_newer_format_is_refused(duck):
 
 def test_dbt_builds_the_exported_model(duck, tmp_path):
     dbt = shutil.which("dbt")
-    if not dbt and not os.environ.get("CI"):
-        pytest.skip("dbt-duckdb is not installed")
+    require(dbt, "dbt-duckdb")
     braces = TRAIN.set_column(
         1, "colour", pa.array([f"{{{{ {value} }}}} {{% endraw %}} {{#" for value in TRAIN["colour"].to_pylist()])
     )

@@ -2,6 +2,7 @@
 
 {% set double = 'DOUBLE'|sql %}
 {% set text = 'VARCHAR'|sql %}
+{% set timestamp = 'TIMESTAMP'|sql %}
 {% set double_list = 'DOUBLE[]'|sql %}
 {% set text_list = 'VARCHAR[]'|sql %}
 {# Put after the AS of a CTE: run it once, or afresh for each use. #}
@@ -18,10 +19,15 @@ CREATE TEMPORARY TABLE {{ name }} AS
 {% endmacro %}
 
 {% macro drop_scratch(name) %}DROP TABLE {{ name }}{% endmacro %}
-{% macro create_schema(schema) %}CREATE SCHEMA IF NOT EXISTS {{ schema }}{% endmacro %}
+{% macro create_schema(schema) %}CREATE SCHEMA IF NOT EXISTS {{ path(*schema) }}{% endmacro %}
 {% macro drop(kind, name) %}DROP {{ kind|upper|sql }} IF EXISTS {{ name }}{% endmacro %}
 {% macro subquery(select) %}({{ select }}) AS sqlnb_subquery{% endmacro %}
 {% macro select_all(relation) %}SELECT * FROM {{ relation }}{% endmacro %}
+
+{% macro create_table(name, select) %}
+CREATE TABLE {{ name }} AS
+{{ select }}
+{% endmacro %}
 
 {% macro replace_table(name, select) %}
 CREATE OR REPLACE TABLE {{ name }} AS
@@ -50,6 +56,11 @@ COMMENT ON COLUMN {{ table }}.{{ column|ident }} IS {{ comment|literal }}
 {# The shortest digits that read back as the same double: 0.1, 1e-07, 1e+30. #}
 {% macro double_text(value) %}{{ d.as_text(value) }}{% endmacro %}
 {% macro tidy(text) %}{{ d.nfc(d.trim(text)) }}{% endmacro %}
+{% macro lower_ascii(text) %}lower({{ text }}){% endmacro %}
+{# The texts that are not NULL, with the separator between them. #}
+{% macro join_texts(texts, separator) %}concat_ws({{ separator|literal }}, {{ texts|join }}){% endmacro %}
+{# A value of unknown type as text that keeps its moment, if it is a time. #}
+{% macro moment_text(value) %}{{ d.as_text(value) }}{% endmacro %}
 {% macro exp(value) %}exp({{ value }}){% endmacro %}
 {% macro count_if(condition) %}count(*) FILTER (WHERE {{ condition }}){% endmacro %}
 {% macro sum_if(value, condition) %}sum({{ value }}) FILTER (WHERE {{ condition }}){% endmacro %}
@@ -70,11 +81,21 @@ CASE WHEN {{ x }} < {{ edges[middle]|literal }} THEN {{ bin(x, edges[:middle], f
 {% macro texts(values) %}{{ d.list(values|map('literal')) }}{% endmacro %}
 {% macro doubles(values) %}{{ d.list(values|map('literal')) }}{% endmacro %}
 {% macro element(list, position) %}({{ list }})[{{ position }}]{% endmacro %}
+{# Read several lists of doubles at one position: `zipped` once, and then `unzipped` on that for the nth list. #}
+{% macro zipped(lists, position) %}{{ position }}{% endmacro %}
+{% macro unzipped(zipped, lists, n) %}{{ d.element(d.doubles(lists[n]), zipped) }}{% endmacro %}
 {% macro unnest(list) %}unnest({{ list }}){% endmacro %}
 {% macro concat_lists(lists) %}{{ lists|join(' || ') }}{% endmacro %}
+{% macro join_list(list, separator) %}array_to_string({{ list }}, {{ separator|literal }}){% endmacro %}
 {% macro ordered_list(value, order) %}array_agg({{ value }} ORDER BY {{ order }}){% endmacro %}
 
 {# ---- Relations ---- #}
+
+{# How a view names a table of its own schema, and any other table. #}
+{% macro sibling(schema, name) %}{{ path(schema[1], name) }}{% endmacro %}
+{% macro lasting_name(parts) %}{{ path(*parts) }}{% endmacro %}
+{# A filter that may leave many rows. #}
+{% macro leaving_many(condition) %}{{ condition }}{% endmacro %}
 
 {# A SELECT of the given rows. `columns` maps each name to its type. #}
 {% macro values(columns, rows) %}
@@ -105,10 +126,16 @@ FROM {{ relation }}
 
 {# sqlnb_row and sqlnb_reasons: the `text` of each row's `n` items of greatest strength, with "; " between them. #}
 {% macro top_reasons(relation, n, text) %}
-SELECT sqlnb_row, array_to_string({{ d.ordered_list(text, 'place'|sql) }}, '; ') AS sqlnb_reasons
+SELECT sqlnb_row, {{ d.join_list(d.ordered_list(text, 'place'|sql), '; ') }} AS sqlnb_reasons
 FROM (SELECT *, row_number() OVER (PARTITION BY sqlnb_row ORDER BY strength DESC) AS place FROM {{ relation }}) AS item
 WHERE place <= {{ n }}
 GROUP BY sqlnb_row
+{% endmacro %}
+
+{# The type of a label that was trained on another engine. #}
+{% macro portable_label_type(label) %}
+{{ {'boolean': 'BOOLEAN', 'integer': 'BIGINT', 'float': 'REAL', 'double': d.double, 'decimal': d.double,
+    'timestamp': 'DATE' if label.type|lower == 'date' else d.timestamp, 'time': 'TIME'}.get(label.family, d.text)|sql }}
 {% endmacro %}
 
 {% macro class_literal(key, label) %}CAST({{ key|literal }} AS {{ d.label_type(label) }}){% endmacro %}

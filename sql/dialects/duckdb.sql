@@ -23,12 +23,13 @@ ATTACH {{ file|literal }} AS {{ alias }} (TYPE duckdb, {% if writable %}READ_WRI
 {% if 'Inf' in digits %}CAST('{{ digits }}' AS DOUBLE){% elif 'e' in digits %}{{ digits }}{% else %}{{ digits }}e0{% endif %}
 {% endmacro %}
 
+{# Each FILTER copies the inputs of all the other aggregates, which is slow with one for each class. #}
+{% macro sum_if(value, condition) %}sum(CASE WHEN {{ condition }} THEN {{ value }} END){% endmacro %}
 {% macro try_double(text) %}TRY_CAST({{ text }} AS DOUBLE){% endmacro %}
 {% macro fail(message, type) %}CAST(error({{ message }}) AS {{ type }}){% endmacro %}
 {% macro hash(values) %}CAST(hash({{ values|join }}) >> 11 AS BIGINT){% endmacro %}
 {# A number below 2^32 that is the same on every engine and in every version. #}
 {% macro digest(text) %}CAST('0x' || substr(md5({{ text }}), 1, 8) AS BIGINT){% endmacro %}
-{% macro signed(number) %}printf('%+.2f', {{ number }}){% endmacro %}
 
 {# Whether a column of a table that is named later has one of these families. It is folded to a constant. #}
 {% macro has_family(column, families) %}
@@ -43,8 +44,7 @@ regexp_full_match(typeof({{ column }}), {{ patterns|join('|')|literal }}, 's')
 
 {% macro label_type(label) %}
 {% if label.dialect == 'duckdb' %}{{ label.type|verbatim }}{% else %}
-{{ {'boolean': 'BOOLEAN', 'integer': 'BIGINT', 'float': 'FLOAT', 'double': 'DOUBLE', 'decimal': 'DOUBLE',
-    'timestamp': 'TIMESTAMP', 'time': 'TIME'}.get(label.family, 'VARCHAR')|sql }}
+{{ d.portable_label_type(label) }}
 {% endif %}
 {% endmacro %}
 
@@ -84,14 +84,28 @@ regexp_replace({{ text }}, {{ pattern|literal }}, {{ replacement|literal }}, 'g'
 {% macro slice(list, first, last) %}{{ list }}[{{ first }}:{{ last }}]{% endmacro %}
 {# NULL when the item is absent. #}
 {% macro position(list, item) %}list_position({{ list }}, {{ item }}){% endmacro %}
-{# The distinct items that are not NULL. #}
-{% macro distinct(list) %}list_distinct({{ list }}){% endmacro %}
-{% macro as_texts(list) %}CAST({{ list }} AS VARCHAR[]){% endmacro %}
+{# The distinct items of a column of lists without NULLs. In a short list, searching beats list_distinct's hash table. #}
+{% macro distinct(list) %}
+CASE WHEN len({{ list }}) <= 120 THEN list_filter({{ list }}, lambda item, place: list_position({{ list }}, item) = place) ELSE list_distinct({{ list }}) END
+{% endmacro %}
+{% macro concat_lists(lists) %}list_concat({{ lists|join }}){% endmacro %}
+{% macro as_texts(list, column) %}CAST({{ list }} AS VARCHAR[]){% endmacro %}
 {# In `condition` and `expression`, `item` is each element in turn. #}
 {% macro filter(list, condition) %}list_filter({{ list }}, lambda item: {{ condition }}){% endmacro %}
 {% macro transform(list, expression) %}list_transform({{ list }}, lambda item: {{ expression }}){% endmacro %}
 {# 1, 2, ... last; empty when last is below 1. #}
 {% macro count_to(last) %}generate_series(1, {{ last }}){% endmacro %}
+
+{# One look into a list of structs takes a third of the time of one look into each list. #}
+{% macro zipped(lists, position) %}
+list_zip(
+{% for list in lists %}
+    {{ doubles(list) }}{% if not loop.last %},{% endif %}
+
+{% endfor %}
+)[{{ position }}]
+{% endmacro %}
+{% macro unzipped(zipped, lists, n) %}{{ zipped }}[{{ n + 1 }}]{% endmacro %}
 
 {# One string parses many times faster than a long list of literals. #}
 {% macro doubles(values) %}
@@ -99,6 +113,15 @@ regexp_replace({{ text }}, {{ pattern|literal }}, {{ replacement|literal }}, 'g'
 {% endmacro %}
 
 {# ---- Relations ---- #}
+
+{# UNNEST takes time for every column that reaches it, so the cells become one list first. #}
+{% macro stack(relation, carried, items, cells) %}
+SELECT {{ carried|join }}, unnest({{ list(items) }}) AS item, unnest(sqlnb_cells) AS cell
+FROM (
+    SELECT {{ carried|join }}, {{ list(cells) }} AS sqlnb_cells
+    FROM {{ relation }}
+)
+{% endmacro %}
 
 {% macro current_catalog() %}SELECT current_database(){% endmacro %}
 
@@ -118,8 +141,6 @@ SELECT table_name FROM duckdb_tables() WHERE {{ _in_schema(schema) }}
 UNION ALL
 SELECT view_name FROM duckdb_views() WHERE {{ _in_schema(schema) }}
 {% endmacro %}
-
-{% macro macros(schema) %}SELECT function_name FROM duckdb_functions() WHERE {{ _in_schema(schema) }}{% endmacro %}
 
 {% macro _in_schema(schema) %}
 database_name = {{ schema[0]|literal }} AND lower(schema_name) = lower({{ schema[1]|literal }})

@@ -1,16 +1,18 @@
 {# What a model has learned. A value's evidence for a class is what it adds to that class's score, less the mean of
    what it adds to the others. #}
 
+{% import 'model/formulas.sql' as formulas %}
 {% import 'model/smoothing.sql' as smoothing %}
 {% import 'model/weights.sql' as weights %}
 
 {# tally, value, slot, n and evidence, for every count that is not zero. #}
-{% macro evidence(model, features, counts) %}
+{% macro evidence(model, features, counts, measures=['log']) %}
+{% set log = '({})'|sql(formulas.softened(measures)) %}
 {% set share = d.element(d.doubles(model.class_shares), 'slot + 1'|sql) %}
-WITH {{ weights.sparse(model, features, ['log'], smoothing.cells(model, model.tallies_of(features), counts)) }},
+WITH {{ weights.sparse(model, features, measures, smoothing.cells(model, model.tallies_of(features), counts)) }},
 
 sqlnb_own AS {{ d.once }}(
-    SELECT tally, scope, profile, value, slot, sum(log) AS delta FROM sqlnb_deltas GROUP BY tally, scope, profile, value, slot
+    SELECT tally, scope, profile, value, slot, sum({{ log }}) AS delta FROM sqlnb_deltas GROUP BY tally, scope, profile, value, slot
 )
 
 SELECT
@@ -18,14 +20,14 @@ SELECT
     value,
     slot,
     n,
-    (coalesce(log, 0) + delta - coalesce(mean_log, 0) - mean_delta) / (1 - {{ share }}) AS evidence
+    (coalesce({{ log }}, 0) + delta - coalesce(mean_log, 0) - mean_delta) / (1 - {{ share }}) AS evidence
 FROM sqlnb_own
 JOIN sqlnb_cells USING (tally, scope, value, slot)
 JOIN (SELECT tally, value, sum(delta * {{ share }}) AS mean_delta FROM sqlnb_own GROUP BY tally, value) AS sqlnb_mean_deltas
     USING (tally, value)
 LEFT JOIN sqlnb_baselines USING (tally, scope, profile, slot)
 LEFT JOIN (
-    SELECT tally, scope, profile, sum(log * {{ share }}) AS mean_log FROM sqlnb_baselines GROUP BY tally, scope, profile
+    SELECT tally, scope, profile, sum({{ log }} * {{ share }}) AS mean_log FROM sqlnb_baselines GROUP BY tally, scope, profile
 ) AS sqlnb_mean_baselines USING (tally, scope, profile)
 {% endmacro %}
 

@@ -1,6 +1,6 @@
 {# One row for each row of the source, with all that the metrics need: the actual and predicted class, the probability
-   of each (p_actual, confidence), the sum of squared probabilities, and for the nth of `ranked` classes p_<n> and
-   odds_<n>, its log-odds against all others. Log-odds still tell rows apart where probabilities have reached 1. #}
+   of each (p_actual, confidence) and of the `positive` class, the sum of squared probabilities, and for the nth of
+   `ranked` classes odds_<n>, its log-odds against all others. Log-odds still tell rows apart where probabilities have reached 1. #}
 {% import 'predict/parts.sql' as parts %}
 {% import 'predict/query.sql' as scoring %}
 {% import 'predict/ranks.sql' as ranks %}
@@ -41,16 +41,15 @@ SELECT
     {% if key in keys %}
     {% set slot = keys.index(key) %}
     {% set score = 'greatest(sqlnb_score_{}, {})'|sql(slot, lowest|literal) %}
-    {{ ranks.probability(slot) }} AS p_{{ loop.index0 }},
     CASE
         WHEN sqlnb_best_1 = {{ slot }} THEN sqlnb_top - sqlnb_second - ln(sqlnb_others)
         ELSE {{ score }} - sqlnb_top - ln(1 + {{ d.exp('sqlnb_second - sqlnb_top'|sql) }} * (sqlnb_others - {{ d.exp('{} - sqlnb_second'|sql(score)) }}))
     END AS odds_{{ loop.index0 }},
     {% else %}
-    {{ 0.0|literal }} AS p_{{ loop.index0 }},
     {{ lowest|literal }} AS odds_{{ loop.index0 }},
     {% endif %}
     {% endfor %}
+    {{ ranks.probability(keys.index(positive)) if positive in keys else 0.0|literal }} AS p_positive,
     sqlnb_actual AS actual,
     {{ d.element(d.texts(keys), 'sqlnb_best_1 + 1'|sql) }} AS predicted,
     CASE

@@ -4,10 +4,10 @@
 {% set epsilon = 2.220446049250313e-16 %}
 {% macro loss(p) %}-ln(least(greatest({{ p }}, {{ epsilon|literal }}), {{ (1 - epsilon)|literal }})){% endmacro %}
 
-{# One row for each actual class, predicted class and tenth of probability. `positive` is the position among the
-   ranked classes of the one whose probability is to be calibrated; without it, that of the prediction is. #}
-{% macro cells(judged, positive, positive_key) %}
-{% set p = 'confidence'|sql if positive is none else 'p_{}'|sql(positive) %}
+{# One row for each actual class, predicted class and tenth of probability: that of the `positive` class, or without
+   one that of the prediction. #}
+{% macro cells(judged, positive) %}
+{% set p = 'confidence'|sql if positive is none else 'p_positive'|sql %}
 SELECT
     actual,
     predicted,
@@ -16,7 +16,7 @@ SELECT
     sum({{ loss('p_actual'|sql) }}) AS loss,
     sum(squares - 2 * p_actual + 1) AS squared_error,
     sum({{ p }}) AS expected,
-    {{ d.as_double(d.count_if('actual = {}'|sql('predicted'|sql if positive is none else positive_key|literal))) }} AS observed
+    {{ d.as_double(d.count_if('actual = {}'|sql('predicted'|sql if positive is none else positive|literal))) }} AS observed
 FROM {{ judged }}
 GROUP BY 1, 2, 3
 {% endmacro %}

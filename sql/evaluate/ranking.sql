@@ -1,32 +1,49 @@
 {# How well log-odds rank the rows of a class above the others. Tied rows are one step of the curve. #}
 
 {# One row for each of the `ranked` classes (item) and each log-odds that a row of that class has: the rows of the
-   class there (hits) and of others (misses), the same for that log-odds and above (tp, fp), and in all. #}
-{% macro steps(judged, ranked) %}
+   class there (hits) and of others (misses), the same for that log-odds and above (tp, fp), and in all; and for the
+   `positive` class the probability there. Ranks give these counts in half the time of grouping and running sums. #}
+{% macro steps(judged, ranked, positive) %}
 {% for key in ranked %}
-SELECT {{ loop.index0 }} AS item, threshold, hits, misses, tp, fp, positives, row_count - positives AS negatives
+SELECT
+    {{ loop.index0 }} AS item,
+    threshold,
+    tp - hits_above AS hits,
+    reached - above - (tp - hits_above) AS misses,
+    tp,
+    reached - tp AS fp,
+    positives,
+    row_count - positives AS negatives
 FROM (
     SELECT
-        threshold,
-        hits,
-        misses,
-        sum(hits) OVER downward AS tp,
-        sum(misses) OVER downward AS fp
+        threshold, above, positives, row_count,
+        round(share * row_count) AS reached,
+        round(cume_dist() OVER downward * positives) AS tp,
+        rank() OVER downward - 1 AS hits_above,
+        row_number() OVER downward - 1 AS place
     FROM (
         SELECT
-            odds_{{ loop.index0 }} AS odds,
-            min(p_{{ loop.index0 }}) AS threshold,
-            sum(CASE WHEN actual = {{ key|literal }} THEN {{ 1.0|literal }} ELSE 0 END) AS hits,
-            sum(CASE WHEN actual <> {{ key|literal }} THEN {{ 1.0|literal }} ELSE 0 END) AS misses
-        FROM {{ judged }}
-        GROUP BY 1
-    ) AS sqlnb_tied
-    WINDOW downward AS (ORDER BY odds DESC ROWS UNBOUNDED PRECEDING)
-) AS sqlnb_running
-CROSS JOIN (
-    SELECT {{ d.count_if('actual = {}'|sql(key|literal)) }} AS positives, count(actual) AS row_count FROM {{ judged }}
-) AS sqlnb_all
-WHERE hits > 0
+            is_hit,
+            threshold,
+            rank() OVER downward - 1 AS above,
+            cume_dist() OVER downward AS share
+        FROM (
+            SELECT
+                actual = {{ key|literal }} AS is_hit,
+                odds_{{ loop.index0 }} AS odds,
+                {{ 'p_positive'|sql if key == positive else d.as_double('NULL'|sql) }} AS threshold
+            FROM {{ judged }}
+            WHERE actual IS NOT NULL
+        ) AS sqlnb_rows
+        WINDOW downward AS (ORDER BY odds DESC)
+    ) AS sqlnb_ranked
+    CROSS JOIN (
+        SELECT {{ d.count_if('actual = {}'|sql(key|literal)) }} AS positives, count(actual) AS row_count FROM {{ judged }}
+    ) AS sqlnb_all
+    WHERE is_hit
+    WINDOW downward AS (ORDER BY above)
+) AS sqlnb_hits
+WHERE place = hits_above
 {% if not loop.last %}
 UNION ALL
 {% endif %}

@@ -10,7 +10,10 @@
 {# An error if the table has a column of the user's that the outputs would take the place of. #}
 {% macro _guard(names, comment) %}
 SELECT error('The table''s own column "' || column_name || '" has a name that sqlnb needs. Rename it, in a view if you like.')
-FROM (DESCRIBE FROM query_table(sqlnb_table))
+FROM (
+    SELECT unnest(json_keys(to_json(sqlnb_header))) AS column_name
+    FROM (SELECT count(COLUMNS(*)) FROM query_table(sqlnb_table) WHERE FALSE) AS sqlnb_header
+)
 WHERE starts_with(column_name, 'sqlnb_') OR (
     lower(column_name) IN ({{ names|map('lower')|map('literal')|join }})
     AND column_name NOT IN (
@@ -27,7 +30,7 @@ WHERE starts_with(column_name, 'sqlnb_') OR (
 {% set inner = [] %}
 {% for column in outputs %}{% set _ = inner.append(('sqlnb_' ~ switches.get(column.kind, 'always') ~ '_out_' ~ column.name)|ident) %}{% endfor %}
 {% set names = outputs|map(attribute='name')|list %}
-CREATE OR REPLACE MACRO {{ name }}(sqlnb_table{% for key, default in parameters.items() %}, {{ key|sql }} := {{ default|literal }}{% endfor %}) AS TABLE
+CREATE MACRO {{ name }}(sqlnb_table{% for key, default in parameters.items() %}, {{ key|sql }} := {{ default|literal }}{% endfor %}) AS TABLE
 SELECT
     {{ d.carried_all(names) }},
     COLUMNS('(?s)^sqlnb_(?:always'{% for switch in switches.values() %} || CASE WHEN {{ switch|sql }} THEN '|{{ switch|sql }}' ELSE '' END{% endfor %} || ')_out_(.*)') AS '\1'
@@ -42,7 +45,7 @@ WHERE (
 {# With several text columns the rule is the same for all, so the first one stands for them. #}
 {% macro tokens_macro(name, tally, input) %}
 {% set cell = values.value(input, {'family': 'list' if input.reading == 'list' else 'string', 'type': none}, 'sqlnb_cell'|sql) %}
-CREATE OR REPLACE MACRO {{ name }}(sqlnb_cell) AS coalesce((
+CREATE MACRO {{ name }}(sqlnb_cell) AS coalesce((
     SELECT sqlnb_tokens
     FROM (
         {{ tokens.tokenised(tally, input, '(SELECT {} AS sqlnb_in) AS sqlnb_given'|sql(cell), [], 'sqlnb_in'|sql)|indent(8) }}

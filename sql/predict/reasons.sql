@@ -84,15 +84,19 @@ END
 
 {# It starts with a word, so that a spreadsheet never takes it for a formula. #}
 {% macro sentence(card, tally, value, x, evidence) %}
-CASE WHEN {{ evidence }} > 0 THEN 'for: ' ELSE 'against: ' END
-    || {{ d.element(d.texts(card.reason_openings), '{} + 1'|sql(tally)) }}
-    || {{ _shown_value(card, tally, value, x)|indent }}
-    || ' (' || {{ d.signed(evidence) }} || ')'
+concat(
+    CASE WHEN {{ evidence }} > 0 THEN 'for: ' ELSE 'against: ' END,
+    {{ d.element(d.texts(card.reason_openings), '{} + 1'|sql(tally)) }},
+    {{ _shown_value(card, tally, value, x)|indent }},
+    CASE WHEN {{ evidence }} > 0 THEN ' (+' ELSE ' (' END,
+    CASE WHEN abs({{ evidence }}) < {{ 1e15|literal }} THEN {{ d.as_text('CAST({} AS DECIMAL(18, 2))'|sql(evidence)) }} WHEN {{ evidence }} > 0 THEN 'inf' ELSE '-inf' END,
+    ')'
+)
 {% endmacro %}
 
 {# A whole number that rises with the size of the evidence, and settles ties by the tally, the same way in every run. #}
 {% macro _strength(evidence, tally) %}
-CAST(floor(least(abs({{ evidence }}), {{ 1e5|literal }}) * {{ 1e5|literal }} + {{ 0.5|literal }}) AS BIGINT) * 4096 + 4095 - {{ tally }}
+floor(least(abs({{ evidence }}), {{ 1e5|literal }}) * {{ 1e5|literal }} + {{ 0.5|literal }}) * 4096 + (4095 - {{ tally }})
 {% endmacro %}
 
 {# For a wide card: the rows of sqlnb_ranked with their sqlnb_reasons, as sqlnb_explained. #}
@@ -138,7 +142,7 @@ CAST(floor(least(abs({{ evidence }}), {{ 1e5|literal }}) * {{ 1e5|literal }} + {
 {% set _ = sentences.append('CASE WHEN abs(sqlnb_evidence_{}) >= {} THEN {} END'|sql(place, trifle|literal, words)) %}
 {% endfor %}
 {% set tallies = [] %}
-{% for place in places %}{% set _ = tallies.append('CAST(4095 - sqlnb_reason_{0} % 4096 AS INTEGER) AS sqlnb_tally_{0}'|sql(place)) %}{% endfor %}
+{% for place in places %}{% set _ = tallies.append('CAST(4095 - CAST(sqlnb_reason_{0} AS BIGINT) % 4096 AS INTEGER) AS sqlnb_tally_{0}'|sql(place)) %}{% endfor %}
 {{ parts.step('sqlnb_strongest'|sql, 'sqlnb_reason_{}'|sql(places[-1]), tallies) }},
 
 {{ parts.step('sqlnb_picked'|sql, 'sqlnb_strongest'|sql, picked) }},
@@ -158,7 +162,7 @@ sqlnb_margins_by_row AS {{ d.afresh }}(
 {%- if query.explain is not none %},
 
 sqlnb_strong AS (
-    SELECT *, ({{ _strength('evidence'|sql, 'tally'|sql) }}) * 65536 + {{ d.hash(['value'|sql]) }} % 65536 AS strength
+    SELECT *, CAST({{ _strength('evidence'|sql, 'tally'|sql) }} AS BIGINT) * 65536 + {{ d.hash(['value'|sql]) }} % 65536 AS strength
     FROM sqlnb_margins_by_row
     WHERE abs(evidence) >= {{ trifle|literal }}
 ),

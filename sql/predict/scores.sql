@@ -48,7 +48,7 @@ FROM (
     {{ terms.terms(card.model, stack, 'sqlnb_inputs'|sql, row, loose=true)|indent }}
 ) AS sqlnb_terms
 {% if stack|length == 1 %}
-JOIN (SELECT * FROM sqlnb_weights WHERE tally = {{ parts.ids(card, stack) }}) AS sqlnb_weights USING (value)
+JOIN (SELECT * FROM sqlnb_weights WHERE {{ d.leaving_many('tally = {}'|sql(parts.ids(card, stack))) }}) AS sqlnb_weights USING (value)
 {% else %}
 JOIN sqlnb_weights USING (tally, value)
 {% endif %}
@@ -95,6 +95,16 @@ FROM (
 {% endmacro %}
 
 {% macro _normal_sums(card) %}
+WITH sqlnb_columns AS {{ d.once }}(
+    SELECT
+        {% for slot in card.slots %}
+        {% for name in ['mean'|sql, 'scale'|sql, 'constant'|sql] %}{{ d.element('{}s'|sql(name), slot + 1) }} AS {{ name }}_{{ slot }},{% if not loop.last %} {% endif %}{% endfor %}
+
+        {% endfor %}
+        tally
+    FROM sqlnb_normals
+)
+
 SELECT {{ d.broadcast(['sqlnb_columns']) }}
     {% for slot in card.slots %}
     sum({{ parts.log_density('x'|sql, 'mean_{}'|sql(slot), 'scale_{}'|sql(slot), 'constant_{}'|sql(slot)) }}) AS log_{{ slot }},
@@ -103,15 +113,7 @@ SELECT {{ d.broadcast(['sqlnb_columns']) }}
 FROM (
     {{ terms.numbers(card.model, card.normals|map(attribute='tally')|list, 'sqlnb_inputs'|sql, row)|indent }}
 ) AS sqlnb_numbers
-JOIN (
-    SELECT
-        {% for slot in card.slots %}
-        {% for name in ['mean'|sql, 'scale'|sql, 'constant'|sql] %}{{ d.element('{}s'|sql(name), slot + 1) }} AS {{ name }}_{{ slot }},{% if not loop.last %} {% endif %}{% endfor %}
-
-        {% endfor %}
-        tally
-    FROM sqlnb_normals
-) AS sqlnb_columns USING (tally)
+JOIN sqlnb_columns USING (tally)
 GROUP BY sqlnb_row
 {% endmacro %}
 
@@ -122,16 +124,16 @@ GROUP BY sqlnb_row
 {% if tally.form == 'moments' %}
 coalesce({{ parts.log_density(terms.cell(tally.parts[0]), found.means[slot]|literal, found.scales[slot]|literal, found.constants[slot]|literal) }}, 0)
 {% elif found %}
-{{ d.element(d.doubles(found.weights[measure][slot]), 'sqlnb_place_{}'|sql(id)) }}
+{{ d.unzipped('sqlnb_lookup_{}'|sql(id), found.weights, card.measures.index(measure) * card.slots|length + slot) }}
 {% else %}
 coalesce(sqlnb_weights_{{ id }}.{{ measure|sql }}_{{ slot }}, 0)
 {% endif %}
 {% endmacro %}
 
 {% macro _score(card, measure, slot) %}
-{% set addends = [card.bases[slot]|literal if measure == 'log' else 0] %}
+{% set addends = ['{} {}'|sql(('prior of ' ~ card.model.class_keys[slot])|remark, card.bases[slot]|literal) if measure == 'log' else 0] %}
 {% for tally in card.wide_tallies if measure == 'log' or tally.form != 'moments' %}
-{% set _ = addends.append(wide_term(card, tally, measure, slot)) %}
+{% set _ = addends.append('{} {}'|sql(tally.name|remark, wide_term(card, tally, measure, slot))) %}
 {% endfor %}
 {% for stack in card.stacks %}
 {% set _ = addends.append('coalesce(sqlnb_sums_{}.{}_{}, 0)'|sql(loop.index, measure|sql, slot)) %}
@@ -145,7 +147,10 @@ coalesce(sqlnb_weights_{{ id }}.{{ measure|sql }}_{{ slot }}, 0)
 {# `cells` holds the counts of `features`, which are those that the query looks up rather than has written out. #}
 {% macro scores(query) %}
 {% set card = query.card %}
-{% if query.features %}
+{% if query.weights %}
+sqlnb_weights AS ({{ d.select_all(query.weights) }}),
+
+{% elif query.features %}
 {{ weights.sparse(card.model, query.features, card.measures, query.cells) }},
 
 {% if card.shape != 'long' %}
@@ -180,7 +185,8 @@ sqlnb_normal_sums AS (
 sqlnb_keys AS (
     SELECT
         {% for lookup in card.lookups %}
-        {{ _place(card, lookup) }} AS sqlnb_place_{{ card.model.tally_ids[lookup.tally.name] }},
+        {{ lookup.tally.name|remark }}
+        {{ d.zipped(lookup.weights, _place(card, lookup))|indent(8) }} AS sqlnb_lookup_{{ card.model.tally_ids[lookup.tally.name] }},
         {% endfor %}
         {% for tally in card.joined %}
         {{ terms.key(card.model, tally, for_lookup=true) }} AS sqlnb_key_{{ card.model.tally_ids[tally.name] }},
@@ -206,7 +212,7 @@ sqlnb_keys AS (
     FROM sqlnb_keys
     {% for tally in card.joined %}
     {% set id = card.model.tally_ids[tally.name] %}
-    LEFT JOIN (SELECT * FROM sqlnb_weights WHERE tally = {{ id }}) AS sqlnb_weights_{{ id }}
+    LEFT JOIN (SELECT * FROM sqlnb_weights WHERE {{ d.leaving_many('tally = {}'|sql(id)) }}) AS sqlnb_weights_{{ id }}
         ON sqlnb_weights_{{ id }}.value = sqlnb_keys.sqlnb_key_{{ id }}
     {% endfor %}
     {% for stack in card.stacks %}

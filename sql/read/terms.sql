@@ -29,14 +29,26 @@ CASE WHEN {{ cell(part) }} > 0 THEN 'true' WHEN {{ cell(part) }} <= 0 THEN 'fals
 {% endfor %}
 {% endmacro %}
 
+{# Strings are cleaned after stacking, by one expression, since thousands of them are slow to plan. #}
 {% macro _keyed(model, tallies, relation, carried, loose) %}
-{% set ids, keys = [], [] %}
-{% for tally in tallies %}{% set _ = ids.append(model.tally_ids[tally.name]), keys.append(key(model, tally, for_lookup=loose)) %}{% endfor %}
-SELECT {{ carried|join }}, item AS tally, cell AS value, 1 AS times
+{% set strings, others = [], [] %}
+{% for tally in tallies %}
+{% set is_string = tally.parts|length == 1 and model.inputs[tally.parts[0].input].reading == 'string' %}
+{% set _ = (strings if is_string else others).append(tally) %}
+{% endfor %}
+{% for group in [strings, others] if group %}
+{% set ids, cells = [], [] %}
+{% for tally in group %}
+{% set _ = ids.append(model.tally_ids[tally.name]), cells.append(cell(tally.parts[0]) if group is sameas strings else key(model, tally)) %}
+{% endfor %}
+SELECT {{ carried|join }}, item AS tally, {{ key(model, group[0], ['cell'|sql], loose) if group is sameas strings else 'cell'|sql }} AS value, 1 AS times
 FROM (
-    {{ d.stack(relation, carried, ids, keys)|indent }}
+    {{ d.stack(relation, carried, ids, cells)|indent }}
 ) AS sqlnb_stacked
-WHERE cell IS NOT NULL
+{% if not loop.last %}
+UNION ALL
+{% endif %}
+{% endfor %}
 {% endmacro %}
 
 {% macro _bag(model, tally, relation, carried, loose) %}
@@ -68,7 +80,7 @@ WHERE cell IS NOT NULL
 {% endmacro %}
 
 {# One row for each term: the carried columns, tally, value, and how many times its evidence counts.
-   `tallies` are keyed ones, or one bag, or one matrix. If `loose`, values that no model has may be among them. #}
+   `tallies` are keyed ones, or one bag, or one matrix. A keyed value may be NULL. If `loose`, values that no model has may be among them. #}
 {% macro terms(model, tallies, relation, carried, loose=false) %}
 {% if tallies[0].form == 'bag' %}{{ _bag(model, tallies[0], relation, carried, loose) }}
 {% elif tallies[0].form == 'matrix' %}{{ _matrix(model, tallies[0], relation, carried) }}

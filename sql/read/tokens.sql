@@ -8,7 +8,7 @@
 {% set lowered = "replace({}, 'ς', 'σ')"|sql(d.lower("replace({}, 'İ', 'i')"|sql(d.nfc(text)))) %}
 CASE
     WHEN {{ d.matches(text, '^[a-z0-9 ]*$') }} THEN {{ text }}
-    WHEN {{ d.is_ascii(text) }} THEN {{ d.replace_all(d.lower(text), '[^a-z0-9_ ]+', ' ') }}
+    WHEN {{ d.is_ascii(text) }} THEN {{ d.replace_all(d.lower_ascii(text), '[^a-z0-9_ ]+', ' ') }}
     ELSE {{ d.replace_all(lowered, '[^ ' ~ alphabet.WORD ~ alphabet.CJK ~ ']+', ' ') }}
 END
 {% endmacro %}
@@ -28,7 +28,7 @@ END
 
 {% macro _ngrams(words, n) %}
 {% set phrase %}
-{% for offset in range(n) %}{{ d.element(words, 'item + {}'|sql(offset)) }}{% if not loop.last %} || ' ' || {% endif %}{% endfor %}
+concat({% for offset in range(n) %}{{ d.element(words, 'item + {}'|sql(offset) if offset else 'item'|sql) }}{% if not loop.last %}, ' ', {% endif %}{% endfor %})
 {% endset %}
 {{ d.transform(d.count_to('{} - {}'|sql(d.size(words), n - 1)), phrase) }}
 {% endmacro %}
@@ -66,6 +66,13 @@ FROM (
 ) AS sqlnb_text
 {% endmacro %}
 
+{# Lists that share no token, as sqlnb_tokens. #}
+{% macro _together(tally, lists) %}
+{% set each = [] %}
+{% for list in lists %}{% set _ = each.append(d.distinct(list) if tally.once_a_row else list) %}{% endfor %}
+{{ d.concat_lists(each + ([d.texts([alphabet.ROW_TOKEN])] if tally.counts_rows else [])) }} AS sqlnb_tokens
+{% endmacro %}
+
 {% macro _from_text(tally, relation, carried, text, loose) %}
 {% set spaced = 'sqlnb_spaced'|sql %}
 {% set words = 'sqlnb_words'|sql %}
@@ -78,7 +85,7 @@ FROM {{ relation }}
 WHERE {{ d.trim(text) }} <> ''
 {% endif %}
 {% endset %}
-{% if loose and tally.ngrams == 1 and not tally.damped %}
+{% if loose and tally.ngrams == 1 and not tally.damped and not tally.once_a_row %}
 {% set all = "CASE WHEN {} THEN {} || ' ' || {} ELSE {} END"|sql(has_cjk, _words_only(spaced), _characters_and_pairs(spaced), spaced) %}
 {{ _select(carried, ['{} AS sqlnb_tokens'|sql(d.split(all))], rows) }}
 {% else %}
@@ -86,34 +93,33 @@ WHERE {{ d.trim(text) }} <> ''
     '{} AS sqlnb_words'|sql(_split('CASE WHEN {} THEN {} ELSE {} END'|sql(has_cjk, _words_only(spaced), spaced), tally.min_token_length)),
     '{} AS sqlnb_cjk'|sql(_split("CASE WHEN {} THEN {} ELSE '' END"|sql(has_cjk, _characters_and_pairs(spaced)))),
 ] %}
-{% set tokens = [words, 'sqlnb_cjk'|sql] %}
-{% for n in range(2, tally.ngrams + 1) %}{% set _ = tokens.append(_ngrams(words, n)) %}{% endfor %}
+{% set pieces = [] %}
+{% for n in range(2, tally.ngrams + 1) %}{% set _ = pieces.append(_ngrams(words, n)) %}{% endfor %}
 {% if tally.marks_ends %}
 {% set units = _split(d.replace_all(spaced, '(' ~ cjk ~ ')', ' \\1 ')) %}
 {% set _ = lists.append('CASE WHEN {} THEN {} END AS sqlnb_cjk_units'|sql(has_cjk, units)) %}
-{% set _ = tokens.append('CASE WHEN sqlnb_cjk_units IS NULL THEN {} ELSE {} END'|sql(_end_marks(words), _end_marks('sqlnb_cjk_units'|sql))) %}
+{% set _ = pieces.append('CASE WHEN sqlnb_cjk_units IS NULL THEN {} ELSE {} END'|sql(_end_marks(words), _end_marks('sqlnb_cjk_units'|sql))) %}
 {% endif %}
-{{ _select(carried, ['{} AS sqlnb_tokens'|sql(d.concat_lists(tokens))], _select(carried, lists, rows)) }}
+{% set names, columns = [words, 'sqlnb_cjk'|sql], [words, 'sqlnb_cjk'|sql] %}
+{% for piece in pieces %}
+{% set _ = names.append('sqlnb_phrases_{}'|sql(loop.index)), columns.append('{} AS sqlnb_phrases_{}'|sql(piece, loop.index)) %}
+{% endfor %}
+{% set listed = _select(carried, lists, rows) %}
+{{ _select(carried, [_together(tally, names)], _select(carried, columns, listed) if pieces else listed) }}
 {% endif %}
 {% endmacro %}
 
 {# The carried columns of `relation`, and sqlnb_tokens: the list of tokens in `cell`.
    If `loose`, it may also hold strings that are never tokens, which saves a pass when a join will drop them anyway. #}
 {% macro tokenised(tally, input, relation, carried, cell, loose=false) %}
-{% set cut %}
 {% if input.reading == 'list' %}
-SELECT {{ (carried + ['{} AS sqlnb_tokens'|sql(d.filter(cell, 'item IS NOT NULL'|sql))])|join }}
+{% set items %}
+SELECT {{ (carried + ['{} AS sqlnb_items'|sql(d.filter(cell, 'item IS NOT NULL'|sql))])|join }}
 FROM {{ relation }}
 WHERE {{ cell }} IS NOT NULL
+{% endset %}
+{{ _select(carried, [_together(tally, ['sqlnb_items'|sql])], items) }}
 {% else %}
 {{ _from_text(tally, relation, carried, cell, loose) }}
-{% endif %}
-{% endset %}
-{% if tally.once_a_row %}
-{% set tokens = d.distinct('sqlnb_tokens'|sql) %}
-{% set tokens = d.concat_lists([tokens, d.texts([alphabet.ROW_TOKEN])]) if tally.counts_rows else tokens %}
-{{ _select(carried, ['{} AS sqlnb_tokens'|sql(tokens)], cut) }}
-{% else %}
-{{ cut }}
 {% endif %}
 {% endmacro %}

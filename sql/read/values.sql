@@ -18,16 +18,20 @@ CASE {% for families, branch in branches %}WHEN {{ d.has_family(cell, families) 
 
 {% macro _as_text(column, cell) %}{{ cell if column.type == d.text else d.as_text(cell) }}{% endmacro %}
 
+{# The message takes nothing from the cell but its not being constant, which a planner might evaluate ahead. #}
 {% macro _wrong_type(input, cell, wanted, type) %}
 CASE WHEN {{ cell }} IS NOT NULL THEN {{ d.fail(
-    ('Column %r was trained as %s, but here it has another type. Cast it, or retrain.'|format(input.name, wanted))|literal,
+    '{} || substr({}, 1, 0)'|sql(
+        ('Column %r was trained as %s, but here it has another type. Cast it, or retrain.'|format(input.name, wanted))|literal,
+        d.as_text(cell),
+    ),
     type
 ) }} END
 {% endmacro %}
 
 {# NULL for a word that means missing, and an error for any other. #}
 {% macro _unreadable(input, text, wanted, type) %}
-CASE WHEN lower({{ d.trim(text) }}) NOT IN ('', {{ alphabet.MISSING_WORDS|map('literal')|join }}) THEN {{ d.fail(
+CASE WHEN NOT {{ d.matches('lower({})'|sql(text), alphabet.MISSING_PATTERN) }} THEN {{ d.fail(
     '{} || substr({}, 1, 40) || {}'|sql(
         ('Column %r holds "'|format(input.name))|literal,
         text,
@@ -56,7 +60,7 @@ CASE WHEN lower({{ d.trim(text) }}) NOT IN ('', {{ alphabet.MISSING_WORDS|map('l
 {% endmacro %}
 
 {% macro _seconds(input, column, cell) %}
-{% set text = _without_missing(input, column, _as_text(column, cell)) %}
+{% set text = _without_missing(input, column, d.moment_text(cell) if column.family == 'unknown' else _as_text(column, cell)) %}
 {% if input.reading == 'timestamp' and column.family == 'timestamp' %}
 {{ d.epoch(cell) }}
 {% elif input.reading == 'timestamp' %}
@@ -108,7 +112,7 @@ CASE WHEN lower({{ d.trim(text) }}) IN ('true', 't', 'yes', 'y', '1', '1.0') THE
 
 {# A list's elements as text. In a text file it is written as a JSON array. #}
 {% macro _list(input, column, cell) %}
-{{ _by_family(column, cell, [(['list', 'string'], d.as_texts(cell))], _wrong_type(input, cell, 'a list', d.text_list)) }}
+{{ _by_family(column, cell, [(['list', 'string'], d.as_texts(cell, column))], _wrong_type(input, cell, 'a list', d.text_list)) }}
 {% endmacro %}
 
 {# Any input that is not measured. A string is still to be cleaned, which is cheaper after grouping. #}

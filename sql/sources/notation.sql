@@ -12,7 +12,7 @@
 {{ cell }}
 {% else %}
 CASE
-    WHEN regexp_full_match({{ cell }}, {{ number_pattern(notation.decimal, notation.thousands)|literal }})
+    WHEN {{ d.matches(cell, '^' ~ number_pattern(notation.decimal, notation.thousands) ~ '$') }}
     THEN translate({{ cell }}, {{ (notation.decimal ~ notation.thousands)|literal }}, '.')
     ELSE {{ cell }}
 END

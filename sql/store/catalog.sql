@@ -6,7 +6,7 @@ CREATE TABLE IF NOT EXISTS {{ models }} (
     label {{ d.text }},
     {{ 'rows'|ident }} BIGINT,
     mode {{ d.text }},
-    trained_at TIMESTAMP,
+    trained_at {{ d.timestamp }},
     format_version INTEGER,
     revision {{ d.text }},
     settings {{ d.text }},
@@ -14,14 +14,13 @@ CREATE TABLE IF NOT EXISTS {{ models }} (
 )
 {% endmacro %}
 
-{% macro insert(models, model, settings, history, format_version, revision) %}
-INSERT INTO {{ models }}
+{% macro row(model, settings, history, format_version, revision) %}
 VALUES (
     {{ model.name|literal }},
     {{ model.label.name|literal }},
     {{ model.rows }},
     {{ model.mode|literal }},
-    CAST({{ model.trained_at|literal }} AS TIMESTAMP),
+    CAST({{ model.trained_at|literal }} AS {{ d.timestamp }}),
     {{ format_version }},
     {{ revision|literal }},
     {{ settings|literal }},
@@ -29,11 +28,23 @@ VALUES (
 )
 {% endmacro %}
 
+{% macro insert(models, row) %}INSERT INTO {{ models }} {{ row }}{% endmacro %}
 {% macro delete(models, name) %}DELETE FROM {{ models }} WHERE name = {{ name|literal }}{% endmacro %}
 {% macro revision(models, name) %}SELECT revision FROM {{ models }} WHERE name = {{ name|literal }}{% endmacro %}
 
 {% macro set_history(models, name, history, revision) %}
 UPDATE {{ models }} SET history = {{ history|literal }}, revision = {{ revision|literal }} WHERE name = {{ name|literal }}
+{% endmacro %}
+
+{# For an engine that cannot edit rows: the whole table, with `row` or nothing in the place of the model's own. #}
+{% macro replaced(models, name, row) %}
+SELECT * FROM {{ models }} WHERE name <> {{ name|literal }}{% if row %} UNION ALL {{ row }}{% endif %}
+{% endmacro %}
+
+{% macro with_history(models, name, history, revision) %}
+SELECT name, label, {{ 'rows'|ident }}, mode, trained_at, format_version, {{ revision|literal }}, settings, {{ history|literal }}
+FROM {{ models }}
+WHERE name = {{ name|literal }}
 {% endmacro %}
 
 {% macro listing(models) %}

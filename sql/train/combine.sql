@@ -107,7 +107,7 @@ FROM {{ counts }}
 {% macro others_digest(source, columns) %}
 {% set cells = [] %}
 {% for column in columns %}{% set _ = cells.append(d.trim(d.as_text(column.name|ident))) %}{% endfor %}
-SELECT coalesce(sum({{ d.digest("concat_ws('|', {})"|sql(cells|join)) }}), 0)
+SELECT coalesce(sum({{ d.digest(d.join_texts(cells, '|')) }}), 0)
 FROM (
     {{ source|indent }}
 ) AS sqlnb_source

@@ -47,7 +47,7 @@ FROM (
     {{ terms.terms(model, tallies, relation, ['class'|sql] + fold + ([n] if n else []))|indent }}
 ) AS sqlnb_terms
 GROUP BY {% if tallies|length > 1 %}tally, {% endif %}{{ keys|join }}
-HAVING {{ total }} > 0
+HAVING CASE WHEN {{ total }} > 0 THEN value END IS NOT NULL
 {% endmacro %}
 
 {# A text's words are those of its space-separated chunks, so only the distinct chunks need the slow regex. #}

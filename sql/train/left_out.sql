@@ -1,6 +1,6 @@
-{# The evidence that each of `features` (by position) gives each class for each row of the sample, from counts that
-   the row is taken out of: sqlnb_row, position, slot, evidence. Class totals stay whole, or they would give the row's
-   class away. Terms are rounded to a binary fraction, so that their sum does not depend on their order. #}
+{# The evidence that each of `features` (by position) gives each of `slots` for each row of the sample, from counts
+   that the row is taken out of: sqlnb_row, position, and a column for each slot. Class totals stay whole, or they would
+   give the row's class away. Terms are rounded to a binary fraction, so that their sum does not depend on their order. #}
 {% import 'model/formulas.sql' as formulas %}
 {% import 'model/smoothing.sql' as smoothing %}
 {% import 'model/weights.sql' as weights %}
@@ -8,9 +8,12 @@
 {% set carried = ['sqlnb_row'|sql, 'sqlnb_slot'|sql, 'sqlnb_unit'|sql] %}
 {% set pairs = features|selectattr('formula', 'eq', 'pair')|list %}
 {% set grain = (2.0 ** 24)|literal %}
-{% set n, t = 'n'|sql, 't'|sql %}
-{# With alpha 0, a class that is ruled out counts as very unlikely. #}
-{% macro softened(log, zeros) %}{{ log }}{% if 'zeros' in measures %} - 20 * {{ zeros }}{% endif %}{% endmacro %}
+{% set t = 't'|sql %}
+{% set bernoulli = features|selectattr('formula', 'eq', 'bernoulli')|list %}
+{% set parts = ['_1'|sql, '_2'|sql] if pairs else [] %}
+{% macro by_slot(name) %}
+{% for slot in slots %}{{ d.sum_if(name, 'slot = {}'|sql(slot)) }} AS {{ name }}_{{ slot }}{% if not loop.last %}, {% endif %}{% endfor %}
+{% endmacro %}
 WITH {{ weights.sparse(model, features, measures, smoothing.cells(model, model.tallies_of(features), counts)) }},
 
 sqlnb_terms AS {{ d.once }}(
@@ -34,35 +37,64 @@ sqlnb_known AS {{ d.once }}(
     SELECT sqlnb_terms.*, scope, t FROM sqlnb_terms JOIN sqlnb_values USING (tally, value) WHERE t - removed > 1e-9 * t
 ),
 
+sqlnb_wide_cells AS (
+    SELECT tally, value, {{ by_slot('n'|sql) }}
+    FROM sqlnb_cells
+    JOIN (SELECT DISTINCT tally, value FROM sqlnb_known) AS sqlnb_used USING (tally, value)
+    GROUP BY tally, value
+),
+
+sqlnb_wide_contexts AS (
+    SELECT tally, scope, position, formula, alpha, vocabulary, total, {{ by_slot('class_total'|sql) }}{% if bernoulli %}, {{ by_slot('class_rows'|sql) }}{% endif %}
+
+    FROM sqlnb_contexts
+    GROUP BY tally, scope, position, formula, alpha, vocabulary, total
+),
+
 sqlnb_reduced AS (
     SELECT
-        sqlnb_row, position, slot, times, formula, alpha, vocabulary, total, class_total,
-        {% if model.tallies_of(features)|selectattr('counts_rows')|list %}
-        class_rows,
-        {% endif %}
-        {% for suffix in [''] + (['_1', '_2'] if pairs else []) %}
-        greatest(coalesce(n{{ suffix|sql }}, 0) - CASE WHEN slot = sqlnb_slot THEN removed ELSE 0 END, 0) AS n{{ suffix|sql }},
-        t{{ suffix|sql }} - removed AS t{{ suffix|sql }}{% if not loop.last %},{% endif %}
-
+        {% for part in [''|sql] + parts %}
+        {% for slot in slots %}
+        greatest(coalesce(n{{ part }}_{{ slot }}, 0) - removed * CAST(sqlnb_slot = {{ slot }} AS INTEGER), 0) AS n{{ part }}_{{ slot }},
         {% endfor %}
-    FROM {{ smoothing.grid(features, 'sqlnb_known'|sql)|indent }}
+        t{{ part }} - removed AS t{{ part }},
+        {% endfor %}
+        sqlnb_row, tally, scope, times
+    FROM sqlnb_known
+    JOIN sqlnb_wide_cells USING (tally, value)
+    {% if pairs %}
+    LEFT JOIN (
+        SELECT tally, value, min(t_1) AS t_1, min(t_2) AS t_2, {{ by_slot('n_1'|sql) }}, {{ by_slot('n_2'|sql) }}
+        FROM sqlnb_margins
+        GROUP BY tally, value
+    ) AS sqlnb_wide_margins USING (tally, value)
+    {% endif %}
 )
 
-SELECT sqlnb_row, position, slot, sum(floor(evidence * {{ grain }} + 0.5)) / {{ grain }} AS evidence
+SELECT
+    sqlnb_row,
+    position
+    {%- for slot in slots %},
+    sum(floor(evidence_{{ slot }} * {{ grain }} + {{ 0.5|literal }})) / {{ grain }} AS evidence_{{ slot }}
+    {%- endfor %}
+
 FROM (
     SELECT
+        {% for slot in slots %}
+        {% set n, k = 'n_{}'|sql(slot), '_{}'|sql(slot) %}
+        times * ({{ formulas.softened(measures, formulas.evidence(features, 'log', n, t, k), formulas.evidence(features, 'zeros', n, t, k))|indent(8) }}) AS evidence_{{ slot }},
+        {% endfor %}
         sqlnb_row,
-        position,
-        slot,
-        times * ({{ softened(formulas.evidence(features, 'log', n, t), formulas.evidence(features, 'zeros', n, t))|indent(8) }}) AS evidence
+        position
     FROM sqlnb_reduced
-    {% if features|selectattr('formula', 'eq', 'bernoulli')|list %}
+    JOIN sqlnb_wide_contexts USING (tally, scope)
+    {% if bernoulli %}
     UNION ALL
-    SELECT sqlnb_row, position, slot, {{ softened('log'|sql, 'zeros'|sql) }}
+    SELECT {% for slot in slots %}CASE WHEN slot = {{ slot }} THEN {{ formulas.softened(measures) }} ELSE 0 END, {% endfor %}sqlnb_row, position
     FROM sqlnb_known
     JOIN sqlnb_deltas USING (tally, scope, value)
-    JOIN (SELECT tally, slot, position FROM sqlnb_contexts) AS sqlnb_positions USING (tally, slot)
+    JOIN (SELECT tally, position FROM sqlnb_wide_contexts) AS sqlnb_positions USING (tally)
     WHERE scope = 'rows'
     {% endif %}
 ) AS sqlnb_evidence
-GROUP BY sqlnb_row, position, slot
+GROUP BY sqlnb_row, position

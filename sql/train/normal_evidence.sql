@@ -1,4 +1,4 @@
-{# As train/left_out.sql for gaussian features, which one row hardly moves: sqlnb_row, position, slot, evidence. #}
+{# The evidence of gaussian features, which leaving one row out hardly moves: sqlnb_row, position, slot, evidence. #}
 {% import 'model/smoothing.sql' as smoothing %}
 {% import 'model/weights.sql' as weights %}
 {% import 'predict/parts.sql' as parts %}

@@ -65,27 +65,36 @@ WHERE sqlnb_draw < sqlnb_weight * {{ chance }}
 (SELECT * FROM {{ sample }} WHERE sqlnb_row <= {{ d.element(d.doubles(last_rows), 'sqlnb_slot + 1'|sql) }}) AS sqlnb_sample
 {% endmacro %}
 
-{% macro _code(model, tally) %}
-{{ d.as_double(d.hash([terms.key(model, tally)])) }}
-{% endmacro %}
-
 {# How much of the sample has each value in each class: tally, x, slot, n. A category's x is a hash of its key. #}
-{% macro histograms(model, tallies, sample) %}
+{% macro histograms(model, categorical, binned, sample) %}
+{% set carried = ['sqlnb_slot'|sql, 'sqlnb_copies'|sql] %}
 {% set ids, cells = [], [] %}
-{% for tally in tallies %}
-{% set _ = ids.append(model.tally_ids[tally.name]), cells.append(_code(model, tally) if tally.parts[0].edges is none else terms.cell(tally.parts[0])) %}
-{% endfor %}
-SELECT item AS tally, cell AS x, sqlnb_slot AS slot, sum(sqlnb_copies) AS n
+{% for tally in binned %}{% set _ = ids.append(model.tally_ids[tally.name]), cells.append(terms.cell(tally.parts[0])) %}{% endfor %}
+SELECT tally, x, sqlnb_slot AS slot, sum(sqlnb_copies) AS n
 FROM (
-    {{ d.stack(sample, ['sqlnb_slot'|sql, 'sqlnb_copies'|sql], ids, cells)|indent }}
-) AS sqlnb_stacked
+    {% if categorical %}
+    SELECT {{ carried|join }}, tally, {{ d.as_double(d.hash(['value'|sql])) }} AS x
+    FROM (
+        {{ terms.terms(model, categorical, sample, carried)|indent(8) }}
+    ) AS sqlnb_terms
+    {% endif %}
+    {% if categorical and binned %}
+    UNION ALL
+    {% endif %}
+    {% if binned %}
+    SELECT {{ carried|join }}, item AS tally, cell AS x
+    FROM (
+        {{ d.stack(sample, carried, ids, cells)|indent(8) }}
+    ) AS sqlnb_stacked
+    {% endif %}
+) AS sqlnb_cells
 GROUP BY 1, 2, 3
 ORDER BY 1, 2 NULLS LAST, 3
 {% endmacro %}
 
 {# For each row of the sample, a number for its value in each of `tallies`. #}
 {% macro codes(model, tallies, sample) %}
-SELECT {% for tally in tallies %}{{ _code(model, tally) }} AS code_{{ loop.index }}{% if not loop.last %}, {% endif %}{% endfor %}
+SELECT {% for tally in tallies %}{{ d.as_double(d.hash([terms.key(model, tally)])) }} AS code_{{ loop.index }}{% if not loop.last %}, {% endif %}{% endfor %}
 
 FROM {{ sample }}
 ORDER BY sqlnb_row

@@ -8,17 +8,18 @@
 {{ d.values(dict(feature=d.text, class=d.text, n=d.double, mean=d.double, m2=d.double, **({'sqlnb_fold': 'INTEGER'|sql} if folded else {})), []) }}
 {% endmacro %}
 
-{# For each tally: its values, the counts of those that are not NULL, and of those that were seen at most once. #}
+{# For each tally: its values, the sum of their counts, the count of NULL, and those of values seen at most once. #}
 {% macro sizes(statistics) %}
 SELECT
     feature,
     count(*),
-    sum(CASE WHEN value = {{ alphabet.NULL_KEY|literal }} THEN 0 ELSE total END),
+    sum(total),
+    sum(CASE WHEN value = {{ alphabet.NULL_KEY|literal }} THEN total ELSE 0 END),
     sum(CASE WHEN total <= 1 THEN total ELSE 0 END)
 FROM (SELECT feature, value, sum(n) AS total FROM {{ statistics.counts }} GROUP BY feature, value) AS sqlnb_values
 GROUP BY feature
 UNION ALL
-SELECT feature, 0, sum(n), 0 FROM {{ statistics.moments }} GROUP BY feature
+SELECT feature, 0, sum(n), 0, 0 FROM {{ statistics.moments }} GROUP BY feature
 {% endmacro %}
 
 {# The counts of the named tallies only, from several tables. #}
@@ -31,35 +32,37 @@ UNION ALL
 {% endfor %}
 {% endmacro %}
 
-{# The counts without the rarest values of `tallies`. Values that are as frequent stay or go together. #}
+{# The counts, with no more than its limit for each of `tallies`. A value goes with all its counts, by the highest of
+   them, and values that are level go together. Those at the very bottom, often most, are never even grouped. #}
 {% macro pruned(counts, tallies) %}
-WITH sqlnb_totals AS {{ d.once }}(
-    SELECT feature, value, sum(n) AS total
+{% set names = tallies|map(attribute='name')|map('literal')|join %}
+WITH sqlnb_peaks AS (
+    SELECT feature, value, max(n) AS peak
     FROM {{ counts }}
-    WHERE feature IN ({{ tallies|map(attribute='name')|map('literal')|join }})
+    JOIN (SELECT feature, min(n) AS bottom FROM {{ counts }} WHERE feature IN ({{ names }}) GROUP BY feature) AS sqlnb_bottoms
+        USING (feature)
+    WHERE n > bottom
     GROUP BY feature, value
 ),
 
+sqlnb_candidates AS {{ d.once }}(
+    SELECT feature, value, class, n, peak FROM {{ counts }} JOIN sqlnb_peaks USING (feature, value)
+),
+
 sqlnb_cutoffs AS (
-    SELECT feature, max(total) AS cutoff
+    SELECT feature, min(peak) AS cutoff
     FROM (
-        SELECT feature, total, sum(count(*)) OVER (PARTITION BY feature ORDER BY total DESC) AS size
-        FROM sqlnb_totals
-        GROUP BY feature, total
+        SELECT feature, peak, sum(count(*)) OVER (PARTITION BY feature ORDER BY peak DESC) AS size
+        FROM sqlnb_candidates
+        GROUP BY feature, peak
     ) AS sqlnb_sizes
-    WHERE size > CASE feature{% for tally in tallies %} WHEN {{ tally.name|literal }} THEN {{ tally.limit }}{% endfor %} END
+    WHERE size <= CASE feature{% for tally in tallies %} WHEN {{ tally.name|literal }} THEN {{ tally.limit }}{% endfor %} END
     GROUP BY feature
 )
 
-SELECT feature, value, class, n
-FROM {{ counts }}
-JOIN (
-    SELECT feature, value FROM sqlnb_totals LEFT JOIN sqlnb_cutoffs USING (feature) WHERE total > coalesce(cutoff, 0)
-) AS sqlnb_kept USING (feature, value)
+SELECT feature, value, class, n FROM sqlnb_candidates JOIN sqlnb_cutoffs USING (feature) WHERE peak >= cutoff
 UNION ALL
-SELECT feature, value, class, n
-FROM {{ counts }}
-WHERE feature NOT IN ({{ tallies|map(attribute='name')|map('literal')|join }})
+SELECT feature, value, class, n FROM {{ counts }} WHERE feature NOT IN ({{ names }})
 {% endmacro %}
 
 {# For each of the named tallies, the rows that its value alone would classify rightly, when each is left out. #}
@@ -71,4 +74,5 @@ FROM (
 GROUP BY feature
 {% endmacro %}
 
-{% macro totals(counts) %}SELECT feature, sum(n) FROM {{ counts }} GROUP BY feature{% endmacro %}
+{# For each tally: how many counts it has, and their sum. #}
+{% macro totals(counts) %}SELECT feature, count(*), sum(n) FROM {{ counts }} GROUP BY feature{% endmacro %}

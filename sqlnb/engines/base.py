@@ -40,6 +40,8 @@ class Engine(ABC):
     stores_macros: ClassVar[bool] = False
     # Whether it has UPDATE and DELETE.
     edits_rows: ClassVar[bool] = True
+    # Whether a CTE that is used many times can be computed once.
+    shares_ctes: ClassVar[bool] = True
     # Safe to print: it holds no password.
     label: str
 

@@ -46,7 +46,7 @@ def validate(
             if by_time
             else engine.sql("evaluate/folds:stratified", rows, folds, holdout, split.get("seed", 0))
         )
-        rows = replace(rows, sql=dealt).kept(engine, "folds")
+        rows = rows.over(dealt).kept(engine, "folds")
     trainer = _FoldTrainer(engine, whole, rows, training)
     present = sorted(trainer.sizes)
     if len(present) < 2:
@@ -92,7 +92,7 @@ def _numbered_rows(engine: Engine, model: ModelSpec, relation: Relation, time: s
         return labelled_rows(engine, model, replace(relation, sql=relation.numbered), extras)
     rows = labelled_rows(engine, model, replace(relation, costly=False), extras)
     # Only in a copy do the numbers hold from one scan to the next.
-    return replace(rows, sql=engine.sql("predict/query:numbered", engine.sql("dialect:subquery", rows.sql))).kept(
+    return rows.over(engine.sql("predict/query:numbered", engine.sql("dialect:subquery", rows.sql))).kept(
         engine, "rows"
     )
 
@@ -114,7 +114,7 @@ class _FoldTrainer:
             return fit(
                 engine,
                 self.model,
-                replace(self.rows, sql=engine.sql("evaluate/folds:within", self.rows.sql, folds)),
+                self.rows.over(engine.sql("evaluate/folds:within", self.rows.sql, folds)),
                 self.options,
             )
         counts, moments = (

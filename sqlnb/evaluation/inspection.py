@@ -5,7 +5,7 @@ import math
 from sqlnb.alphabet import NULL_KEY
 from sqlnb.engines import Engine
 from sqlnb.evaluation.results import ClassSummary, FeatureSummary, Inspection, Telling
-from sqlnb.spec import Fitted, ModelSpec
+from sqlnb.spec import Fitted, ModelSpec, measures_of
 
 
 def inspect(engine: Engine, fitted: Fitted, top: int = 10) -> Inspection:
@@ -15,7 +15,10 @@ def inspect(engine: Engine, fitted: Fitted, top: int = 10) -> Inspection:
     telling: list[list[Telling]] = [[] for _ in model.classes]
     if features := [feature for feature in model.counted_features if feature.weight]:
         evidence = engine.scratch(
-            "evidence", engine.sql("evaluate/importance:evidence", model, features, fitted.statistics.counts)
+            "evidence",
+            engine.sql(
+                "evaluate/importance:evidence", model, features, fitted.statistics.counts, measures_of(features)
+            ),
         )
         scales = [1.0] * len(model.tallies)
         for tally_id, total, terms in engine.run("evaluate/importance:totals", evidence):

@@ -67,13 +67,19 @@ def judge(engine: Engine, query: Query, class_key: Sql, questions: Questions) ->
     """Score the query's rows, which carry sqlnb_label, into a scratch table."""
     with engine.step("Scoring"):
         return engine.scratch(
-            "judged", engine.sql("evaluate/judged", query=query, class_key=class_key, ranked=questions.ranked)
+            "judged",
+            engine.sql(
+                "evaluate/judged",
+                query=query,
+                class_key=class_key,
+                ranked=questions.ranked,
+                positive=questions.positive,
+            ),
         )
 
 
 def measure(engine: Engine, model: ModelSpec, judged: Sql, questions: Questions) -> Evaluation:
-    calibrated = None if questions.positive is None else questions.ranked.index(questions.positive)
-    cells = engine.scratch("cells", engine.sql("evaluate/metrics:cells", judged, calibrated, questions.positive))
+    cells = engine.scratch("cells", engine.sql("evaluate/metrics:cells", judged, questions.positive))
     counted = engine.run("evaluate/metrics:confusion", cells)
     labels = {actual for actual, _, _ in counted} - {None}
     if not labels:
@@ -119,7 +125,7 @@ def measure(engine: Engine, model: ModelSpec, judged: Sql, questions: Questions)
 def _with_ranking(engine: Engine, evaluation: Evaluation, judged: Sql, questions: Questions) -> Evaluation:
     ranked, positive = questions.ranked, questions.positive
     with engine.step("Ranking"):
-        steps = engine.scratch("steps", engine.sql("evaluate/ranking:steps", judged, ranked))
+        steps = engine.scratch("steps", engine.sql("evaluate/ranking:steps", judged, ranked, positive))
     areas = {ranked[item]: found for item, *found in engine.run("evaluate/ranking:areas", steps)}
     classes = {
         key: replace(rates, roc_auc=areas[key][0], average_precision=areas[key][1]) if key in areas else rates

@@ -52,7 +52,7 @@ def evidence(engine: Engine, fitted: Fitted, inspection: Inspection, positive: s
     model = fitted.spec
     largest = {each.key for each in sorted(model.classes, key=lambda each: -each.n)[:MOST_CLASSES]}
     keys = [key for key in model.class_keys if key in largest]
-    tallies = [model.tallies[model.tally_ids[each.feature]] for each in inspection.features if each.weight]
+    tallies = [model.tally(each.feature) for each in inspection.features if each.weight]
     tallies = [tally for tally in tallies if tally.is_keyed or tally.form == "moments"]
     sizes = accumulate(numbers_per_class(tally) * len(keys) for tally in tallies)
     tallies = [tally for tally, size in zip(tallies, sizes, strict=True) if size <= _MOST_NUMBERS]

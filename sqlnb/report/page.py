@@ -25,7 +25,7 @@ def write_report(scorer: Scorer, relation: Relation | None, options: MetricOptio
     positive = questions_for(scorer.model, options).positive
     if relation is None and options.get("cost") is not None:
         raise SqlnbError("--cost needs a SOURCE of labelled rows to judge the model on.")
-    with replacing(output, [*(relation.files if relation else ()), *_database_files(engine)]) as draft:
+    with replacing(output, [*(relation.files if relation else ()), *engine.files()]) as draft:
         evaluation = evaluate(scorer, relation, options, curves=True) if relation else None
         with engine.step("Drawing"):
             draft.write_text(_page(engine, scorer.fitted, evaluation, positive), encoding="utf-8")
@@ -61,10 +61,6 @@ def _page(engine: Engine, fitted: Fitted, evaluation: Evaluation | None, positiv
         words=words,
         plotly=_plotly_script(),
     )
-
-
-def _database_files(engine: Engine) -> list[str | None]:
-    return [file for _, file in engine.run("dialect:databases")] if engine.dialect.name == "duckdb" else []
 
 
 def _plotly_script() -> str:

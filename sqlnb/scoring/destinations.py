@@ -40,7 +40,7 @@ def write_file(
     if not isinstance(engine, DuckDBEngine):
         with connect_in_memory() as memory, connect(Address(memory, {})) as local:
             return write_file(local, open_source(local, engine.arrow(select), {}).sql, path, added, protected)
-    with replacing(path, [*protected, *(file for _, file in engine.run("dialect:databases"))]) as draft:
+    with replacing(path, [*protected, *engine.files()]) as draft:
         [(rows,)] = engine.run(
             "predict/destinations:to_file", select, str(draft), *file_format(path), json.dumps(added)
         )

@@ -13,6 +13,8 @@ from sqlnb.templates import Sql
 
 def score_in_place(scorer: Scorer, relation: Relation, options: OutputOptions, where: str | None) -> int:
     engine = scorer.engine
+    if not engine.edits_rows:
+        raise SqlnbError(f"The tables of {engine.label} cannot be updated in place. Pass --into TABLE instead.")
     if relation.table is None or relation.costly:
         raise SqlnbError("--in-place needs a table, and this source is not one. Pass --into TABLE or -o FILE.")
     table = engine.dialect.ident(*relation.table)
@@ -29,6 +31,7 @@ def score_in_place(scorer: Scorer, relation: Relation, options: OutputOptions, w
     emptied = [column.name for column in earlier if fold_name(column.name) not in map(fold_name, names)]
 
     with engine.transaction():
+        engine.prepare_update(table)
         # Without the condition, which may name a column that is yet to be added.
         described = engine.describe(_scored(scorer, relation, table, outputs, options, matched, None))
         for name, wanted in zip(names, described[-len(names) :], strict=True):

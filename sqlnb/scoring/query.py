@@ -34,6 +34,8 @@ class Query:
     read_once: bool = False
     # The counts of `features`.
     cells: Sql = field(default_factory=Sql)
+    # A table of their weights, if these have been worked out ahead.
+    weights: Sql | None = None
 
     @property
     def stacks_reasons(self) -> bool:
@@ -75,7 +77,8 @@ class Scorer:
         self.card = card or build_scorecard(engine, fitted, self.dialect)
         # An export is then the same each time, which takes too long to ask of every training.
         self.sorts_keys = False
-        self._packed: dict[tuple[str, ...], Sql] = {}
+        self._marker = engine.scratch_name("counts")
+        self._packed: dict[Sql, Sql] = {}
 
     def plan(self, options: OutputOptions) -> Query:
         threshold, positive = options.get("threshold"), options.get("positive")
@@ -89,6 +92,10 @@ class Scorer:
         places = max(min(options.get("top") or 1, len(self.model.classes)), 2 if explain or evidence else 1)
         slot = None if positive is None else positive_slot(self.model, positive)
         query = Query(self.card, places, None if threshold is None else float(threshold), slot, explain, evidence)
+        if query.features and self.card.shape != "long" and not (self.standalone or self.engine.shares_ctes):
+            counts = self.fitted.statistics.counts
+            weights = self.engine.sql("model/weights:of_counts", self.model, query.features, self.card.measures, counts)
+            return replace(query, weights=self.engine.scratch("weights", weights))
         return replace(query, cells=self._cells(query.features))
 
     def _cells(self, features: Sequence[Feature]) -> Sql:
@@ -96,14 +103,22 @@ class Scorer:
         cells = self.engine.sql("model/smoothing:cells", self.model, tallies, self.fitted.statistics.counts)
         if not (self.standalone and tallies):
             return cells
-        names = tuple(tally.name for tally in tallies)
-        if names not in self._packed:
+        # Megabytes of literal would be copied by every template that they pass through, so a marker stands in.
+        marker = Sql(f"{self._marker}_{'_'.join(str(self.model.tally_ids[tally.name]) for tally in tallies)}_end")
+        if marker not in self._packed:
             groups = sorted(self.engine.run("predict/query:packed", cells, self.sorts_keys))
             lines = ",\n".join(
                 f'{{"tally":{tally},"slot":{slot},"n":{n!r},"keys":{keys}}}' for tally, slot, n, keys in groups
             )
-            self._packed[names] = self.dialect.sql("dialect:unpack_counts", f"[\n{lines}\n]")
-        return self._packed[names]
+            self._packed[marker] = self.dialect.literal(f"[\n{lines}\n]")
+        return self.dialect.sql("dialect:unpack_counts", marker)
+
+    def render(self, name: str, /, *arguments: object, **context: object) -> Sql:
+        """A template that holds a query of this scorer's."""
+        sql: str = self.dialect.sql(name, *arguments, **context)
+        for marker, counts in self._packed.items():
+            sql = sql.replace(self.dialect.literal(marker), counts)
+        return Sql(sql)
 
     def reading(
         self,
@@ -139,7 +154,7 @@ class Scorer:
 
     def select(self, query: Query, leading: Sequence[Sql], outputs: Sequence[Output]) -> Sql:
         names = [self.dialect.ident(output.name) for output in outputs]
-        return self.dialect.sql("predict/query:select", query, leading, outputs, names)
+        return self.render("predict/query:select", query, leading, outputs, names)
 
     def scored(
         self,

@@ -25,8 +25,8 @@ class Lookup:
     tally: Tally
     # For each part, its keys.
     levels: list[list[str]]
-    # For each measure and slot, the evidence at every place.
-    weights: dict[str, list[list[float]]]
+    # For each measure and then each slot, the evidence at every place.
+    weights: list[tuple[float, ...]]
 
     @property
     def strides(self) -> list[int]:
@@ -147,8 +147,7 @@ def _lookups(engine: Engine, fitted: Fitted, features: list[Feature], measures: 
         "model/weights:of_counts", model, features, measures, fitted.statistics.counts
     ):
         evidence[tally_id][value] = weights
-    classes = len(model.classes)
-    unseen = [0.0] * (classes * len(measures))
+    unseen = [0.0] * (len(model.classes) * len(measures))
     for tally in model.tallies_of(features):
         known = evidence[model.tally_ids[tally.name]]
         levels = _levels(tally, list(known))
@@ -159,10 +158,7 @@ def _lookups(engine: Engine, fitted: Fitted, features: list[Feature], measures: 
             continue
         places = product(*([*keys, _UNSEEN] for keys in levels))
         rows = [known.get(PAIR_SEPARATOR.join(keys), unseen) for keys in places]
-        columns = [list(column) for column in zip(*rows, strict=True)]
-        yield Lookup(
-            tally, levels, {each: columns[at * classes : (at + 1) * classes] for at, each in enumerate(measures)}
-        )
+        yield Lookup(tally, levels, list(zip(*rows, strict=True)))
 
 
 def _levels(tally: Tally, keys: list[str]) -> list[list[str]]:
@@ -193,6 +189,6 @@ def _normals(engine: Engine, fitted: Fitted) -> list[Normal]:
     for name, weight in weights.items():
         if name in by_feature:
             means, scales, constants = zip(*(by_feature[name][key] for key in model.class_keys), strict=True)
-            tally = model.tallies[model.tally_ids[name]]
+            tally = model.tally(name)
             normals.append(Normal(tally, list(means), [weight * x for x in scales], [weight * x for x in constants]))
     return normals

@@ -25,14 +25,9 @@ def write_macros(store: Store, scorer: Scorer) -> None:
         query = scorer.reading_unknown(scorer.plan(options), engine.sql("predict/macros:source"))
         query = replace(query, explain=query.explain and Sql("top"))
         outputs = output_columns(model, engine.dialect, options)
-        engine.run(
-            "predict/macros:table_macro",
-            store.path(model.name, suffix),
-            parameters,
-            query,
-            outputs,
-            switches,
-            SCORED_COMMENT,
+        name = store.path(model.name, suffix)
+        engine.rows(
+            scorer.render("predict/macros:table_macro", name, parameters, query, outputs, switches, SCORED_COMMENT)
         )
     bags = [(tally, model.inputs[tally.parts[0].input]) for tally in model.tallies if tally.form == "bag"]
     tally, column = (
@@ -57,7 +52,7 @@ def export_sql(
     source = dialect.sql("dialect:select_all", Sql(_DBT_SOURCE) if dbt else dialect.ident(*table))
     query = scorer.reading_unknown(scorer.plan(options), source)
     outputs = output_columns(fitted.spec, dialect, options)
-    select = dialect.sql("predict/export", query=query, outputs=outputs, name=Sql(fitted.spec.name)).text
+    select = scorer.render("predict/export", query=query, outputs=outputs, name=Sql(fitted.spec.name)).text
     if not dbt:
         return select + ";\n"
     reference = f"{'source' if len(table) > 1 else 'ref'}({', '.join(map(repr, table[-2:]))})"

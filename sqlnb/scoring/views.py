@@ -65,7 +65,7 @@ def own_views(engine: Engine, model: str, history: History) -> dict[str, Sql]:
     return {
         name: engine.sql("dialect:lasting_name", path)
         for name, path in paths.items()
-        if engine.run("dialect:view_comment", *path) == [(_MARK.format(model),)]
+        if engine.view_comment(*path) == _MARK.format(model)
     }
 
 

@@ -15,6 +15,8 @@ __all__ = ["open_source"]
 def open_source(engine: Engine, source: object, options: ReadOptions, *, writable: bool = False) -> Relation:
     """A SELECT over the source, which can be scanned until the engine closes."""
     notation.check_options(options)
+    if options.get("date_format"):
+        require_duckdb(engine, "A date with --date-format")
     relation = _open(engine, source, options, writable)
     return replace(relation, columns=tuple(notation.with_options(column, options) for column in relation.columns))
 

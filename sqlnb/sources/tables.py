@@ -3,7 +3,6 @@
 import re
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from sqlnb.engines import Engine
 from sqlnb.errors import SqlnbError
@@ -52,13 +51,13 @@ def _files_named_in(select: str) -> tuple[Path, ...]:
 def open_table(engine: Engine, source: str, source_db: str | Path | None, *, writable: bool) -> Relation | None:
     """The table or view of that name, if there is one."""
     catalog = None if source_db is None else _attached(engine, source_db, writable=writable)
-    matches = (row for parts in name_readings(source) for row in engine.rows(_lookup(engine, "find", parts, catalog)))
+    matches = (row for parts in name_readings(source) for row in engine.look_up("find", parts, catalog))
     if (match := next(matches, None)) is None:
         return None
     *parts, is_view, estimated_rows = match
     table = engine.dialect.ident(*parts)
     sql = engine.sql("sources/tables:rows", table)
-    scored = {name for (name,) in engine.rows(_lookup(engine, "commented_columns", parts, SCORED_COMMENT))}
+    scored = {name for (name,) in engine.look_up("commented_columns", parts, SCORED_COMMENT)}
     columns = tuple(replace(column, scored=column.name in scored) for column in engine.describe(sql))
     require_distinct((column.name for column in columns), repr(source))
     can_number = not is_view and all(column.name.lower() != "sqlnb_row" for column in columns)
@@ -67,7 +66,7 @@ def open_table(engine: Engine, source: str, source_db: str | Path | None, *, wri
         columns,
         name=parts[-1],
         origin=".".join(parts) if source_db is None else f"{Path(source_db).resolve()}: {'.'.join(parts[1:])}",
-        numbered=(_lookup(engine, "numbered", table) or None) if can_number else None,
+        numbered=(engine.sql(f"sources/catalog_{engine.dialect.name}:numbered", table) or None) if can_number else None,
         table=tuple(parts),
         costly=is_view,
         small=estimated_rows is not None and estimated_rows < SMALL_ROWS,
@@ -78,7 +77,7 @@ def not_found(engine: Engine, source: str, source_db: str | Path | None) -> Sqln
     if source_db is None and re.search(r"[/\\*]|\.(csv|tsv|txt|jsonl?|parquet|gz)$", source, re.IGNORECASE):
         return SqlnbError(f"There is no file {source!r}. Check the path.")
     catalog = None if source_db is None else _attached(engine, source_db, writable=False)
-    names = [name for (name,) in engine.rows(_lookup(engine, "names", catalog))]
+    names = [name for (name,) in engine.look_up("names", catalog)]
     mend = f"Its tables are {listed(names)}." if names else "Check the name."
     if source_db is not None:
         return SqlnbError(f"There is no table {source!r} in {str(source_db)!r}. {mend}")
@@ -97,7 +96,3 @@ def name_readings(source: str) -> list[list[str]]:
 
 def _attached(engine: Engine, source_db: str | Path, *, writable: bool) -> str:
     return require_duckdb(engine, "--source-db").attach(Path(source_db), writable=writable)
-
-
-def _lookup(engine: Engine, macro: str, *arguments: Any) -> Sql:
-    return engine.sql(f"sources/catalog_{engine.dialect.name}:{macro}", *arguments)

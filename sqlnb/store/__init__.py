@@ -11,7 +11,6 @@ from sqlnb.errors import SqlnbError
 from sqlnb.relation import listed
 from sqlnb.spec import Fitted, Statistics
 from sqlnb.store.codec import FORMAT_VERSION, decode, encode_settings
-from sqlnb.store.names import checked_name
 from sqlnb.templates import Sql
 
 # No suffix holds an underscore, so two models never share the name of an object.
@@ -53,14 +52,16 @@ class Store:
 
     @cached_property
     def _objects(self) -> set[str]:
-        return {name.lower() for (name,) in self.engine.run("dialect:objects", self.schema)}
+        return {name.lower() for name in self.engine.objects(self.schema)}
+
+    def lock(self, model: str, *, exclusive: bool) -> None:
+        """Keep others from changing the model, and if `exclusive` from reading it, until the engine closes."""
+        self.engine.lock(self._path(model), exclusive=exclusive)
 
     def owns(self, name: str) -> bool:
         """Whether the object of that name is the catalog or belongs to a model."""
         model, _, suffix = name.lower().rpartition("_")
-        return name.lower() == "models" or (
-            suffix in (*TABLES, *VIEWS) and any(each["name"] == model for each in self.listing())
-        )
+        return name.lower() == "models" or (suffix in (*TABLES, *VIEWS) and self.has(model))
 
     def listing(self) -> list[dict[str, Any]]:
         """One record for each model."""
@@ -75,6 +76,9 @@ class Store:
         return [
             dict(zip(columns, row, strict=True)) for row in self.engine.run("store/catalog:listing", self.catalog_table)
         ]
+
+    def has(self, name: str) -> bool:
+        return any(record["name"] == name for record in self.listing())
 
     def resolve(self, name: str | None) -> str:
         """The name of the model that the user means."""
@@ -112,10 +116,9 @@ class Store:
 
     def existing(self, name: str) -> Stored | None:
         """The model of that name, or None if the name is free to take."""
-        if any(record["name"] == checked_name(name) for record in self.listing()):
+        if self.has(name):
             return self.read(name)
-        macros = {found.lower() for (found,) in self.engine.run("dialect:macros", self.schema)}
-        if taken := {f"{name}_{suffix}" for suffix in (*TABLES, *VIEWS, *MACROS)} & (self._objects | macros):
+        if taken := {f"{name}_{suffix}" for suffix in (*TABLES, *VIEWS)} & self._objects:
             raise SqlnbError(
                 f"sqlnb did not make {self.schema[1]}.{min(taken)}, and will not replace it. Pass another --model."
             )
@@ -124,11 +127,16 @@ class Store:
     def write(self, fitted: Fitted, history: History) -> None:
         """Store the tables and views of a model, inside the caller's transaction."""
         engine, model = self.engine, fitted.spec
-        engine.run("dialect:create_schema", engine.dialect.ident(*self.schema))
-        engine.run("store/catalog:create", self.catalog_table)
+        self.lock(model.name, exclusive=True)
+        if "models" not in self._objects:
+            engine.lock(self.catalog_table, exclusive=True)
+            engine.run("dialect:create_schema", self.schema)
+            engine.run("store/catalog:create", self.catalog_table)
         for suffix in TABLES:
             select = engine.sql(f"store/tables:{suffix}", model, fitted.statistics)
             engine.overwrite_table(self.path(model.name, suffix), select)
+        entry = (encode_settings(model), json.dumps(vars(history)), FORMAT_VERSION, secrets.token_hex(8))
+        self._replace_entry(model.name, engine.sql("store/catalog:row", model, *entry))
         counts, moments, priors = (
             engine.sql("dialect:sibling", self.schema, f"{model.name}_{suffix}")
             for suffix in ("counts", "moments", "priors")
@@ -141,17 +149,25 @@ class Store:
         }
         for suffix, select in views.items():
             engine.overwrite_view(self.path(model.name, suffix), select)
-        engine.run("store/catalog:delete", self.catalog_table, model.name)
-        entry = (encode_settings(model), json.dumps(vars(history)), FORMAT_VERSION, secrets.token_hex(8))
-        engine.run("store/catalog:insert", self.catalog_table, model, *entry)
 
     def write_history(self, name: str, history: History) -> None:
-        self.engine.run(
-            "store/catalog:set_history", self.catalog_table, name, json.dumps(vars(history)), secrets.token_hex(8)
-        )
+        change = (self.catalog_table, name, json.dumps(vars(history)), secrets.token_hex(8))
+        if self.engine.edits_rows:
+            self.engine.run("store/catalog:set_history", *change)
+        else:
+            self._replace_entry(name, self.engine.sql("store/catalog:with_history", *change))
+
+    def _replace_entry(self, name: str, row: Sql | None) -> None:
+        engine, models = self.engine, self.catalog_table
+        if not engine.edits_rows:
+            engine.overwrite_table(models, engine.sql("store/catalog:replaced", models, name, row))
+            return
+        engine.run("store/catalog:delete", models, name)
+        if row:
+            engine.run("store/catalog:insert", models, row)
 
     def drop(self, name: str) -> None:
+        self._replace_entry(name, None)
         for kind, suffixes in (("view", VIEWS), ("table", TABLES)):
             for suffix in suffixes:
                 self.engine.run("dialect:drop", kind, self.path(name, suffix))
-        self.engine.run("store/catalog:delete", self.catalog_table, name)

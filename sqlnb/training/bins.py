@@ -74,7 +74,12 @@ def histograms(engine: Engine, model: ModelSpec, sample: Sample) -> dict[str, Hi
     tallies = [tally for tally in model.tallies if tally.form == "keyed"]
     if not tallies:
         return {}
-    ids, values, slots, n = fetch(engine, engine.sql("train/sample:histograms", model, tallies, sample.table))
+    categorical, binned = (
+        [each for each in tallies if (each.parts[0].edges is None) == uncut] for uncut in (True, False)
+    )
+    ids, values, slots, n = fetch(
+        engine, engine.sql("train/sample:histograms", model, categorical, binned, sample.table)
+    )
     pieces = (np.split(column, np.flatnonzero(np.diff(ids)) + 1) for column in (values, slots.astype(np.int64), n))
     return {tally.name: Histogram(*piece, len(model.classes)) for tally, *piece in zip(tallies, *pieces, strict=True)}  # type: ignore[call-arg]
 

@@ -15,7 +15,7 @@ from sqlnb.training.rows import Rows
 
 def count_classes(engine: Engine, model: ModelSpec, rows: Rows) -> tuple[dict[str, float], int]:
     """The weight of each class, and the number of labelled rows."""
-    counted = engine.run("train/classes", rows=rows, limit=MAX_CLASSES + 2)
+    counted = engine.run("train/classes", rows=rows.needed_by([]), limit=MAX_CLASSES + 2)
     totals = {key: n for key, _, n in counted if key is not None and n > 0}
     _refuse_too_many(model, totals)
     for key, row_count, _ in counted:

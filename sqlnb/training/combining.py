@@ -69,7 +69,7 @@ def _checked_after_forgetting(
             engine.scratch("counts", engine.sql("train/combine:positive_counts", statistics.counts)), statistics.moments
         )
     for name, key, n in engine.run("train/combine:rows_counted", statistics):
-        counts_rows = model.tallies[model.tally_ids[name]].form not in ("bag", "matrix")
+        counts_rows = model.tally(name).form not in ("bag", "matrix")
         if key not in totals or (counts_rows and n > totals[key] * (1 + 1e-9)):
             raise refusal(f"the rows without {name!r}", key)
     for name, key in engine.run("train/combine:cancelled", statistics):

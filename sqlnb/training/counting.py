@@ -1,9 +1,7 @@
 """Count a model's tallies in the engine."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 from sqlnb.engines import Engine
 from sqlnb.shapes import count_separately, stacks_of
@@ -25,7 +23,8 @@ def count_values(engine: Engine, model: ModelSpec, tallies: Sequence[Tally], row
     separate = keyed if count_separately(engine.dialect, keyed) else []
     stacks = stacks_of([tally for tally in counted if not (separate and tally.is_keyed)])
     return engine.scratch(
-        "counts", engine.sql("train/counts", model=model, rows=rows, separate=separate, stacks=stacks)
+        "counts",
+        engine.sql("train/counts", model=model, rows=rows.needed_by(counted), separate=separate, stacks=stacks),
     )
 
 
@@ -35,44 +34,31 @@ def _count_moments(engine: Engine, model: ModelSpec, rows: Rows) -> Sql:
         return engine.scratch("moments", engine.sql("train/statistics:no_moments", rows.folded))
     stacked = not count_separately(engine.dialect, tallies)
     return engine.scratch(
-        "moments", engine.sql("train/moments", model=model, rows=rows, tallies=tallies, stacked=stacked)
+        "moments",
+        engine.sql("train/moments", model=model, rows=rows.needed_by(tallies), tallies=tallies, stacked=stacked),
     )
 
 
 def bounded(engine: Engine, model: ModelSpec, statistics: Statistics) -> Fitted:
     """The model with its tallies cut down to their limits, and their sizes on record."""
-    before = after = _sizes(engine, statistics)
-    oversized = [tally for tally in model.tallies if tally.limit and before[tally.name].values > tally.limit]
+    limits = {tally.name: tally.limit for tally in model.tallies if tally.limit}
+    totals = engine.run("train/statistics:totals", statistics.counts) if limits else []
+    oversized = {name: total for name, size, total in totals if size > limits.get(name, size)}
     if oversized:
         with engine.step("Dropping rare values"):
-            counts = engine.scratch("counts", engine.sql("train/statistics:pruned", statistics.counts, oversized))
-        statistics = replace(statistics, counts=counts)
-        after = _sizes(engine, statistics)
+            select = engine.sql("train/statistics:pruned", statistics.counts, [model.tally(name) for name in oversized])
+            statistics = replace(statistics, counts=engine.scratch("counts", select))
+    sizes = {name: size for name, *size in engine.run("train/statistics:sizes", statistics)}
     rows = sum(each.n for each in model.classes)
 
     def measured(tally: Tally) -> Tally:
-        whole, kept = before[tally.name], after[tally.name]
+        values, total, nulls, seen_once = sizes.get(tally.name, (0, 0.0, 0.0, 0.0))
+        if tally.pruned:  # what was dropped earlier is no longer known
+            return replace(tally, size=values)
+        whole = oversized.get(tally.name, total)
         # Good and Turing: new data meets unseen values about as often as training met a value just once.
-        unseen = (whole.filled - kept.filled + kept.seen_once) / (whole.filled or 1)
-        if tally.pruned:
-            return replace(tally, size=kept.values)
-        missing = tally.missing_share if tally.form in ("bag", "matrix") else 1 - whole.filled / rows
-        return replace(
-            tally,
-            size=kept.values,
-            pruned=kept.values < whole.values,
-            missing_share=missing,
-            unseen_share=min(unseen, 1),
-        )
+        unseen = min((whole - total + seen_once) / ((whole - nulls) or 1), 1.0)
+        missing = tally.missing_share if tally.form in ("bag", "matrix") else 1 - (whole - nulls) / rows
+        return replace(tally, size=values, pruned=tally.name in oversized, missing_share=missing, unseen_share=unseen)
 
     return Fitted(replace(model, tallies=tuple(map(measured, model.tallies))), statistics)
-
-
-class _Size(NamedTuple):
-    values: int = 0
-    filled: float = 0.0
-    seen_once: float = 0.0
-
-
-def _sizes(engine: Engine, statistics: Statistics) -> dict[str, _Size]:
-    return defaultdict(_Size, {name: _Size(*size) for name, *size in engine.run("train/statistics:sizes", statistics)})

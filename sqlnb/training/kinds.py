@@ -7,9 +7,9 @@ from sqlnb.errors import SqlnbError
 from sqlnb.spec import BAG_KINDS, Feature, Input, Part, Tally
 from sqlnb.training.options import TrainOptions
 
-# The default mode keeps no more than the most frequent of a column's values or tokens.
-MOST_VALUES = 250_000
-MOST_TOKENS = 500_000
+# The most counts, one for a value in a class, that the default mode keeps of a column of categories or of text.
+MOST_VALUE_COUNTS = 500_000
+MOST_TOKEN_COUNTS = 2_000_000
 
 # The default mode's evidence for each group of tokens: its name, kind, formula and alpha.
 _TEXT_EVIDENCE = (
@@ -65,7 +65,7 @@ def _tally(choice: Choice, part: Part, options: TrainOptions) -> Tally:
         return Tally(name, "flag", (part,))
     if kind not in (*BAG_KINDS, "text"):
         binned = Part(part.input, edges=()) if kind == "binned" else part
-        return Tally(name, "keyed", (binned,), counts_null=not plain, limit=None if plain else MOST_VALUES)
+        return Tally(name, "keyed", (binned,), counts_null=not plain, limit=None if plain else MOST_VALUE_COUNTS)
     is_list = choice.input.reading == "list"
     return Tally(
         name,
@@ -77,7 +77,7 @@ def _tally(choice: Choice, part: Part, options: TrainOptions) -> Tally:
         counts_rows=kind == "bernoulli",
         marks_ends=kind == "text" and not is_list,
         damped=not plain and kind != "bernoulli",
-        limit=None if plain else MOST_TOKENS,
+        limit=None if plain else MOST_TOKEN_COUNTS,
         missing_share=choice.missing_share,
     )
 

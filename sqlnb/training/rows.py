@@ -1,11 +1,12 @@
 """Labelled rows, read in a model's types and ready to be counted."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
 from sqlnb.engines import Engine
 from sqlnb.reading import bind, column_for, read_inputs, source_cell
 from sqlnb.relation import Relation
-from sqlnb.spec import Input, ModelSpec
+from sqlnb.spec import Input, ModelSpec, Tally
 from sqlnb.templates import Sql
 
 
@@ -17,6 +18,14 @@ class Rows:
     class_key: Sql
     weighted: bool
     folded: bool = False
+    # Gives the same rows with the inputs of some tallies only, which is quicker to plan.
+    narrowed: Callable[[Iterable[Tally]], Sql] | None = None
+
+    def over(self, sql: Sql) -> "Rows":
+        return replace(self, sql=sql, narrowed=None)
+
+    def needed_by(self, tallies: Iterable[Tally]) -> "Rows":
+        return self.over(self.narrowed(tallies)) if self.narrowed else self
 
     @property
     def total(self) -> Sql:
@@ -25,7 +34,7 @@ class Rows:
 
     def kept(self, engine: Engine, purpose: str) -> "Rows":
         """The same rows in a scratch table."""
-        return replace(self, sql=engine.sql("dialect:select_all", engine.scratch(purpose, self.sql)))
+        return self.over(engine.sql("dialect:select_all", engine.scratch(purpose, self.sql)))
 
 
 def labelled_rows(engine: Engine, model: ModelSpec, relation: Relation, extras: dict[Sql, Sql] | None = None) -> Rows:
@@ -36,11 +45,12 @@ def labelled_rows(engine: Engine, model: ModelSpec, relation: Relation, extras: 
         columns[Sql("sqlnb_weight")] = engine.sql(
             "read/values:weight", weight, column_for(weight, relation, "--weight")
         )
-    rows = Rows(
-        read_inputs(engine.dialect, relation.sql, bind(model, model.tallies, relation), columns),
-        engine.sql("read/values:key", model.label.input, label, Sql("sqlnb_label")),
-        weighted=model.weight_column is not None,
-    )
+
+    def select(tallies: Iterable[Tally]) -> Sql:
+        return read_inputs(engine.dialect, relation.sql, bind(model, tallies, relation), columns)
+
+    class_key = engine.sql("read/values:key", model.label.input, label, Sql("sqlnb_label"))
+    rows = Rows(select(model.tallies), class_key, weighted=model.weight_column is not None, narrowed=select)
     if not relation.costly:
         return rows
     with engine.step("Reading"):

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sqlnb.engines import Engine
-from sqlnb.spec import ModelSpec
+from sqlnb.spec import ModelSpec, Part, Tally
 from sqlnb.templates import Sql
 from sqlnb.training.rows import Rows
 
@@ -87,7 +87,8 @@ def _hashed_inputs(engine: Engine, model: ModelSpec, rows: Rows) -> dict[int, tu
     step = -(-len(model.inputs) // _MOST_HASHED)
     hashed: dict[int, tuple[float, float] | None] = dict.fromkeys(range(0, len(model.inputs), step))
     if measured := [id_ for id_ in hashed if model.inputs[id_].measured]:
-        [extremes] = engine.run("train/sample:extremes", rows, measured)
+        needed = rows.needed_by([Tally("", "moments", tuple(map(Part, measured)))])
+        [extremes] = engine.run("train/sample:extremes", needed, measured)
         for id_, low, high in zip(measured, extremes[::2], extremes[1::2], strict=True):
             hashed[id_] = (0.0, 1.0) if low == high else (low, high - low)
     return hashed

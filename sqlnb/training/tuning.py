@@ -40,7 +40,7 @@ def fit_tuned(engine: Engine, model: ModelSpec, rows: Rows, options: TrainOption
         anchors = np.full(len(features), max(len(features), 1) ** -0.5)
         alone = fit_weights(evidence, sample, anchors)
 
-        strongest = [model.tallies[model.tally_ids[name]] for name in sorted(gains, key=lambda name: -gains[name])]
+        strongest = [model.tally(name) for name in sorted(gains, key=lambda name: -gains[name])]
         if pairs := candidate_pairs(engine, model, sample, strongest, seen, alone.probabilities):
             paired = _counted_pairs(engine, fitted, pairs, rows, alpha_or(_PAIR_ALPHA, options))
             added = list(paired.spec.features[len(model.features) :])
@@ -81,7 +81,7 @@ def _worth_weighing(model: ModelSpec, gains: dict[str, float], sample: Sample) -
         can_tell = weight >= _FEWEST_ROWS_TO_SCREEN and (sample.is_everything or tally.size < weight / 100)
         return tally.size < 2 or (can_tell and gains[tally.name] <= _luck(model))
 
-    return [feature for feature in model.features if not is_useless(model.tallies[model.tally_ids[feature.tally]])]
+    return [feature for feature in model.features if not is_useless(model.tally(feature.tally))]
 
 
 def _counted_pairs(engine: Engine, fitted: Fitted, pairs: list[Tally], rows: Rows, alpha: float) -> Fitted:

@@ -73,7 +73,7 @@ def _description(model: ModelSpec) -> dict[str, object]:
         "the priors": str(model.priors),
     }
     for feature in model.features:
-        tally = model.tallies[model.tally_ids[feature.tally]]
+        tally = model.tally(feature.tally)
         parts = tuple((model.inputs[part.input].reading, part.edges) for part in tally.parts)
         described[feature.name] = (
             feature.kind,

@@ -1,0 +1,85 @@
+"""The docs' examples run, the recipes in the real DuckDB command line."""
+
+import json
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from pytest import approx
+from reference import PAGE, reference
+from samples import ROOT
+
+import sqlnb
+
+DUCKDB = Path(sys.executable).with_name("duckdb")
+
+
+def blocks(page):
+    return re.findall(r"^```(sh|sql|python)\n(.*?)^```", (ROOT / page).read_text(), re.DOTALL | re.MULTILINE)
+
+
+def in_duckdb(sql):
+    """The rows of the last statement."""
+    done = subprocess.run([DUCKDB, "-bail", "-json", "models.duckdb", "-c", sql], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout or "[]")
+
+
+def follow(page, cli):
+    """Run a page's examples in order, and return the results of those in SQL."""
+    shutil.copytree(ROOT / "examples", "examples")
+    results = []
+    for language, code in blocks(page):
+        if language == "sql":
+            results.append(in_duckdb(code))
+        elif language == "python":
+            exec(code, {})
+        for line in code.splitlines() if language == "sh" else ():
+            if found := re.match(r"(?:uv run )?sqlnb (.*?)( > \S+)?$", line):
+                cli(*shlex.split(found[1], comments=True))
+    return results
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/scoring.md", "docs/evaluating.md", "docs/python.md"])
+def test_the_examples_run(cli, page):
+    follow(page, cli)
+    assert sqlnb.list()
+
+
+def test_the_recipes_give_what_they_say(cli):
+    _, scored, reasons, in_full, *joins, telling, view, waiting, recommended = follow("docs/recipes.md", cli)
+    assert [row["prediction"] for row in scored] == ["good", "bad", "bad"]
+    assert "for: text has broke" in reasons[1]["reasons"]
+    assert {row["value"] for row in in_full} == {"broke", "refund", None}
+    models = [
+        ("reviews", "inbox"),
+        ("penguins", "birds"),
+        ("opposed", "inbox"),
+        ("flagged", "inbox"),
+        ("cut", "birds"),
+        ("tuned", "inbox"),
+    ]
+    for (model, table), joined in zip(models, joins, strict=True):
+        expected = {row["id"]: row for row in sqlnb.load(model).predict(table, scores=True).to_pylist()}
+        assert len(joined) >= 4
+        assert [row["score"] for row in joined] == approx(
+            [expected[row["id"]]["score_" + row["class"]] for row in joined], abs=1e-9
+        )
+    assert [row["word"] for row in telling] == ["broke", "never", "refund"]
+    assert (view, waiting) == ([{"id": 2}, {"id": 3}], [{"waiting": 0}])
+    assert [row["item"] for row in recommended] == ["basil", "parmesan"]
+    assert in_duckdb("SELECT count(prediction) AS scored FROM birds") == [{"scored": 344}]
+
+
+def test_the_command_reference_is_fresh():
+    assert PAGE.read_text() == reference(), "run: uv run python tests/reference.py"
+
+
+def test_links_lead_somewhere():
+    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
+        for target in re.findall(r"]\((?!http)([^)#]+)", page.read_text()):
+            assert (page.parent / target).exists(), f"{page.name} links to {target}"
