@@ -32,6 +32,8 @@ class Input:
     booleans: tuple[str, str] | None = None
     # A string column whose values were all numbers, so that a numeric column can stand in for it.
     numeric: bool = False
+    # Categories that were numbers in a text file's first rows. A word or a code such as 007 may yet come.
+    takes_words: bool = False
     missing_words: tuple[str, ...] = ()
 
 

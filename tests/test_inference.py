@@ -108,3 +108,20 @@ def test_rows_without_a_label_are_counted_in_a_message(caplog):
 def test_an_unknown_option_is_a_type_error():
     with pytest.raises(TypeError, match="'lable'"):
         sqlnb.train(pa.table({"label": Y}), lable="x")
+
+
+@pytest.mark.parametrize(
+    ("first", "late", "classes"),
+    [
+        ("1", "other", ["1", "other"]),
+        ("7", "007", ["007", "7"]),
+        ("2", "10", ["2", "10"]),
+        ("False", "True", ["False", "True"]),
+        ("+1", "-1", ["+1", "-1"]),
+    ],
+)
+def test_a_category_or_class_that_comes_late_in_a_text_file_comes_back_as_written(cli, tmp_path, first, late, classes):
+    (tmp_path / "late.csv").write_text("c,label\n" + f"{first},{first}\n" * 6000 + f"{late},{late}\n" * 6000)
+    cli("train", "late.csv", "--plain", "--feature", "c=categorical")
+    assert sqlnb.load().classes == classes
+    assert all(row["prediction"] == row["label"] for row in cli("predict", "late.csv").rows)

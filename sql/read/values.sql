@@ -29,9 +29,11 @@ CASE WHEN {{ cell }} IS NOT NULL THEN {{ d.fail(
 ) }} END
 {% endmacro %}
 
+{% macro _is_missing(text) %}{{ d.matches('lower({})'|sql(text), alphabet.MISSING_PATTERN) }}{% endmacro %}
+
 {# NULL for a word that means missing, and an error for any other. #}
 {% macro _unreadable(input, text, wanted, type) %}
-CASE WHEN NOT {{ d.matches('lower({})'|sql(text), alphabet.MISSING_PATTERN) }} THEN {{ d.fail(
+CASE WHEN NOT {{ _is_missing(text) }} THEN {{ d.fail(
     '{} || substr({}, 1, 40) || {}'|sql(
         ('Column %r holds "'|format(input.name))|literal,
         text,
@@ -89,7 +91,8 @@ CASE WHEN abs({{ x }}) < {{ 1e18|literal }} AND {{ x }} = floor({{ x }}) THEN {{
 {% set text = _without_missing(input, column, _as_text(column, cell)) %}
 {% set digits = d.trim(number_text(column, text)) %}
 {% if column.family == 'integer' %}{{ text }}{% else %}
-CASE WHEN {{ d.matches(digits, '^-?[1-9][0-9]*([.]0*)?$') }} THEN split_part({{ digits }}, '.', 1) ELSE {{ _double_key(_number(input, column, cell)) }} END
+CASE WHEN {{ d.matches(digits, '^-?[1-9][0-9]*([.]0*)?$') }} THEN split_part({{ digits }}, '.', 1) {% if input.takes_words -%}
+WHEN NOT {{ _is_missing(text) }} AND ({{ d.try_double(digits) }} IS NULL OR {{ d.matches(digits, '^0[0-9]+$') }}) THEN {{ d.tidy(text) }} {% endif %}ELSE {{ _double_key(_number(input, column, cell)) }} END
 {% endif %}
 {% endmacro %}
 

@@ -25,7 +25,9 @@ def predict(
     _check_destination(options)
     shown, where, replacing = pick(OutputOptions, options), options.get("where"), options.get("replace", False)
     relation = open_source(engine, source, reading, writable=options.get("in_place", False))
-    warn_of_drift(scorer, relation)
+    # In place, the condition may name an output column that the table is yet to get.
+    if not (where and options.get("in_place") and not relation.earlier_outputs(options.get("prefix", ""))):
+        warn_of_drift(scorer, relation, where)
     if (view := options.get("view")) is not None:
         definition = view_definition(source, relation, shown, reading, where, options.get("keep"))
         path = new_object(store, view, relation, replace=replacing)

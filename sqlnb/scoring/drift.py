@@ -13,13 +13,13 @@ FEWEST_FOR_DRIFT = 10
 _MOST_LINES = 5
 
 
-def warn_of_drift(scorer: Scorer, relation: Relation) -> None:
+def warn_of_drift(scorer: Scorer, relation: Relation, where: str | None = None) -> None:
     engine, model = scorer.engine, scorer.model
     tallies = [tally for tally in scorer.card.tallies if len(tally.parts) == 1][:MOST_WIDE_COLUMNS]
     if not tallies:
         return
     open_ended = [tally for tally in tallies if tally.form in ("keyed", "bag") and tally.parts[0].edges is None]
-    inputs = read_inputs(engine.dialect, relation.sql, bind(model, tallies, relation), {})
+    inputs = read_inputs(engine.dialect, relation.sql, bind(model, tallies, relation), {}, where=where)
     counts = scorer.fitted.statistics.counts
     found = engine.run(
         "predict/drift",

@@ -1,5 +1,6 @@
 """Count the classes, and give each its prior."""
 
+import re
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import replace
@@ -11,6 +12,8 @@ from sqlnb.errors import SqlnbError, messages
 from sqlnb.relation import listed
 from sqlnb.spec import MAX_CLASSES, Class, ModelSpec
 from sqlnb.training.rows import Rows
+
+_NUMBER = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?(e[-+]\d+)?", re.ASCII)
 
 
 def count_classes(engine: Engine, model: ModelSpec, rows: Rows) -> tuple[dict[str, float], int]:
@@ -31,9 +34,12 @@ def with_classes(model: ModelSpec, totals: Mapping[str, float], rows: int) -> Mo
         has = f"only the class {next(iter(totals))!r}" if totals else "no value in any row"
         raise SqlnbError(f"The label {model.label.name!r} would have {has}. A model needs two classes or more.")
     label = model.label
-    keys = sorted(totals, key=Decimal) if label.input.reading == "number" else sorted(totals)
-    if label.family == "integer" and not all(key.lstrip("-").isdigit() and abs(int(key)) < 1 << 63 for key in keys):
-        label = label if label.dialect else replace(label, family="double")
+    numbers = label.input.reading == "number" and all(_NUMBER.fullmatch(key) for key in totals)
+    keys = sorted(totals, key=Decimal) if numbers else sorted(totals)
+    if label.input.reading == "number" and not numbers:
+        label = replace(label, family="string")
+    elif label.family == "integer" and not all(re.fullmatch(r"-?\d{1,18}", key) for key in keys) and not label.dialect:
+        label = replace(label, family="double" if any("." in key for key in keys) else "string")
     offsets = {each.key: each.offset for each in model.classes}
     priors = _priors(model, totals)
     classes = tuple(Class(key, totals[key], priors[key], offsets.get(key, 0.0)) for key in keys)

@@ -65,7 +65,10 @@ def _truth_spellings(profile: Profile) -> tuple[str, str] | None:
     values = {value.lower(): value for value in (profile.first_value, profile.last_value) if value}
     for true, false in _TRUTHS.items():
         if values and profile.different <= 2 and values.keys() <= {true, false}:
-            return values.get(true, true), values.get(false, false)
+            # A file sorted by this column shows only one of the two at first, and the other is surely in the same case.
+            seen = next(iter(values.values()))
+            alike = str.upper if seen.isupper() else str.title if seen.istitle() else str.lower
+            return values.get(true, alike(true)), values.get(false, alike(false))
     return None
 
 

@@ -1,8 +1,10 @@
 """Find the label, and refuse one that is plainly a measurement or an id."""
 
+from dataclasses import replace
+
 from sqlnb.engines import Engine
 from sqlnb.errors import SqlnbError
-from sqlnb.relation import Column, Relation, fold_name, listed
+from sqlnb.relation import Column, Family, Relation, fold_name, listed
 from sqlnb.spec import MAX_CLASSES, Label
 from sqlnb.training.inference import FEWEST_ROWS_TO_JUDGE, infer_input, infer_reading, is_prose
 from sqlnb.training.profile import Profile
@@ -67,9 +69,10 @@ def _refuse_unfit(column: Column, profile: Profile) -> None:
 def _typed(engine: Engine, column: Column, profile: Profile) -> Label:
     """A text file's label comes back as it was written: as a number only if that is what it was."""
     reading = infer_reading(column, profile)
-    if column.family == "string" and reading == "number" and column.untyped:
-        whole = not profile.fractions and "." not in f"{profile.first_value}{profile.last_value}"
-        return Label(infer_input(column, profile), "integer" if whole else "double", "", "")
+    written = f"{profile.first_value}{profile.last_value}"
+    if column.untyped and reading == "number" and "+" not in written:
+        family: Family = "double" if profile.fractions or "." in written else "integer"
+        return Label(replace(infer_input(column, profile), takes_words=True), family, "", "")
     if column.family == "string" and reading != "boolean":
         reading = "string"
     return Label(infer_input(column, profile, reading), column.family, column.type.text, engine.dialect.name)

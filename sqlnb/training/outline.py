@@ -133,6 +133,8 @@ def _forced(column: Column, profile: Profile, kind: str, pattern: str) -> Choice
         raise SqlnbError(f"Column {column.name!r} holds {reading} values, which cannot be {kind}. Choose another kind.")
     measured = kind in _MEASURED_KINDS or (kind == "bernoulli" and reading == "number")
     found: Input = replace(inference.infer_input(column, profile, reading), measured=measured)
+    if kind == "categorical" and reading == "number" and column.untyped:
+        found = replace(found, takes_words=True)
     if kind == "bernoulli" and reading == "boolean":
         found = replace(found, booleans=None)
     return Choice(found, kind, pattern, profile.missing_share)

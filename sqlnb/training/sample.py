@@ -17,7 +17,8 @@ Integers = NDArray[np.int64]
 SAMPLE_ROWS = 20_000
 _FEWEST_ROWS = 2_000
 _MOST_CELLS = 4_000_000
-_MOST_HASHED = 64
+_FEW_HASHED = 3
+_MANY_HASHED = 32
 _CERTAIN = 1e300
 
 
@@ -43,9 +44,13 @@ def draw_sample(engine: Engine, model: ModelSpec, rows: Rows) -> Sample:
     is_everything = model.rows <= size
     odds = np.full(len(totals), _CERTAIN) if is_everything else wanted / totals
     rates = np.minimum(wanted / totals, 1.0)
-    hashed = _hashed_inputs(engine, model, rows)
+    measured = [id_ for id_, each in enumerate(model.inputs) if each.measured]
+    others = [id_ for id_, each in enumerate(model.inputs) if not each.measured]
+    few = _spread(measured, _FEW_HASHED) + _spread(others, 2 * _FEW_HASHED - len(measured[:_FEW_HASHED]))
+    many = _spread(measured, _MANY_HASHED) + _spread(others, _MANY_HASHED)
 
-    def draw(*, grouped: bool) -> tuple[Sample, bool]:
+    def draw(ids: list[int], *, grouped: bool) -> tuple[Sample, bool]:
+        hashed = _extents(engine, model, rows, ids)
         select = engine.sql("train/sample:sample", model, rows, hashed, odds.tolist(), rates.tolist(), grouped)
         table = engine.scratch("sample", select)
         slots, copies, draws = fetch(engine, engine.sql("train/sample:members", table))
@@ -57,8 +62,12 @@ def draw_sample(engine: Engine, model: ModelSpec, rows: Rows) -> Sample:
         return Sample(table, np.arange(1, len(slots) + 1), slots.astype(np.int64), copies, is_everything), bool(is_fair)
 
     with engine.step("Sampling"):
-        sample, is_fair = draw(grouped=False)
-        return sample if is_fair or is_everything else draw(grouped=True)[0]
+        # A few columns usually tell the rows apart, and are much quicker to hash.
+        for ids in [many] if is_everything or few == many else [few, many]:
+            sample, is_fair = draw(ids, grouped=False)
+            if is_fair or is_everything:
+                return sample
+        return draw(many, grouped=True)[0]
 
 
 def first_rows(engine: Engine, sample: Sample, size: int) -> Sample:
@@ -82,10 +91,13 @@ def _quotas(totals: Floats, size: int) -> Floats:
     return quotas
 
 
-def _hashed_inputs(engine: Engine, model: ModelSpec, rows: Rows) -> dict[int, tuple[float, float] | None]:
-    """The inputs that tell rows apart. A number is hashed by its place between its column's lowest and highest."""
-    step = -(-len(model.inputs) // _MOST_HASHED)
-    hashed: dict[int, tuple[float, float] | None] = dict.fromkeys(range(0, len(model.inputs), step))
+def _spread(ids: list[int], most: int) -> list[int]:
+    return ids[:: -(-len(ids) // most) or 1]
+
+
+def _extents(engine: Engine, model: ModelSpec, rows: Rows, ids: list[int]) -> dict[int, tuple[float, float] | None]:
+    """For each of these inputs that is a number, its lowest value and its range: it is hashed by its place in that."""
+    hashed: dict[int, tuple[float, float] | None] = dict.fromkeys(ids)
     if measured := [id_ for id_ in hashed if model.inputs[id_].measured]:
         needed = rows.needed_by([Tally("", "moments", tuple(map(Part, measured)))])
         [extremes] = engine.run("train/sample:extremes", needed, measured)
