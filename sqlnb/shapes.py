@@ -19,9 +19,9 @@ MOST_INLINE_VALUES = 64
 MOST_JOINS = 24
 
 
-def count_separately(dialect: Dialect, tallies: Sequence[Tally]) -> bool:
-    """Whether to give each tally a GROUP BY or aggregates of its own, rather than to stack them."""
-    return len(tallies) <= MOST_WIDE_COLUMNS
+def count_separately(dialect: Dialect, tallies: Sequence[Tally], few_rows: bool) -> bool:
+    """Whether to give each tally a GROUP BY or aggregates of its own, which runs faster than stacking but plans slower."""
+    return len(tallies) <= MOST_WIDE_COLUMNS and not few_rows
 
 
 def scoring_shape(dialect: Dialect, model: ModelSpec, tallies: Sequence[Tally]) -> Shape:

@@ -124,6 +124,7 @@ def test_a_weight_equals_repeating_the_row(database, shape):
 @pytest.mark.parametrize("other", ["stacked", "long"])
 def test_the_shapes_agree(monkeypatch, plain, other):
     train, test = mixed(1500, holes=0.1), mixed(200, seed=5, holes=0.1)
+    monkeypatch.setattr(shapes, "count_separately", lambda *_: True)
     wide = sqlnb.train(train, plain=plain).predict(test, proba=True, explain=3, evidence=True)
     monkeypatch.setattr(shapes, "scoring_shape", lambda *_: other)
     monkeypatch.setattr(shapes, "count_separately", lambda *_: False)

@@ -122,3 +122,12 @@ def test_a_long_step_draws_a_bar(cli):
         "time.sleep(1.5)"
     )
     assert "Counting" in on_a_terminal(sys.executable, "-c", script)
+
+
+def test_where_compares_a_text_files_numbers_and_dates_by_value(cli):
+    Path("visits.csv").write_text("n,day,code,label\n9,2024-1-9,07,a\n10.0,2024-01-10,7,b\nNA,,7,a\n")
+    cli("train", "visits.csv", "--plain")
+    for condition in ("n > 9", "day > '2024-01-09'", "code = '7' AND n IS NOT NULL"):
+        assert [(row["n"], row["day"]) for row in cli("predict", "visits.csv", "--where", condition).rows] == [
+            ("10.0", "2024-01-10")
+        ]

@@ -190,3 +190,7 @@ def test_inspect_counts_a_value_that_rules_a_class_out():
         ("red", approx(20)),
         ("S", approx(20 - np.log(2))),
     ]
+
+
+def test_the_latest_time_is_always_tested():
+    assert sqlnb.validate(PENGUINS, label="species", time="year", holdout=0.1, plain=True).rows == 120

@@ -73,6 +73,7 @@ def test_the_last_column_is_the_label_if_it_looks_like_one():
         ({"label": Y, "class": Y}, {}, "could be the label"),
         ({"label": RANDOM.normal(size=ROWS)}, {}, "measurement or an id"),
         ({"label": [f"k{row}" for row in range(ROWS)]}, {}, "measurement or an id"),
+        ({"age": RANDOM.integers(18, 80, ROWS)}, {"label": "age"}, "measurement or an id"),
         ({"label": Y}, {"label": "lable"}, "no column 'lable'"),
         ({"label": Y}, {"ignore": ["colour"]}, "No column is left"),
         ({"label": Y}, {"feature": ["colour=normal"]}, "KIND is one of"),

@@ -29,15 +29,19 @@ FROM (
 {{ _dealt(rows, places, 'floor(place * {0} + 0.5) - floor((place - 1) * {0} + 0.5)'|sql(holdout|literal) if holdout else 'place % {}'|sql(folds)) }}
 {% endmacro %}
 
-{# Consecutive stretches of sqlnb_time, from fold 0. Rows of one time stay together, and rows without one are left out. #}
+{# Consecutive stretches of sqlnb_time, from fold 0. Rows of one time go where their middle falls, and rows without
+   a time are left out. #}
 {% macro by_time(rows, folds, holdout) %}
 {% set places %}
-SELECT sqlnb_row, {{ d.as_double('rank() OVER (ORDER BY sqlnb_time) - 1'|sql) }} / count(*) OVER () AS earlier
+SELECT
+    sqlnb_row,
+    ({{ d.as_double('rank() OVER (ORDER BY sqlnb_time) - 1'|sql) }} / count(*) OVER () + cume_dist() OVER (ORDER BY sqlnb_time)) / 2 AS earlier,
+    cume_dist() OVER (ORDER BY sqlnb_time) = 1 AS is_latest
 FROM (
     {{ _labelled(rows, 'sqlnb_row, sqlnb_time')|indent }} AND sqlnb_time IS NOT NULL
 ) AS sqlnb_labelled
 {% endset %}
-{{ _dealt(rows, places, 'CASE WHEN earlier >= 1 - {} - 1e-12 THEN 1 ELSE 0 END'|sql(holdout|literal) if holdout else 'floor(earlier * {} + 1e-12)'|sql(folds + 1)) }}
+{{ _dealt(rows, places, 'CASE WHEN is_latest OR earlier >= 1 - {} - 1e-12 THEN 1 ELSE 0 END'|sql(holdout|literal) if holdout else 'floor(earlier * {} + 1e-12)'|sql(folds + 1)) }}
 {% endmacro %}
 
 {# The rows of `select` that lie in the given folds. #}

@@ -18,9 +18,7 @@ COPY (
 
 {% macro count(table) %}SELECT count(*) FROM {{ table }}{% endmacro %}
 
-{# The rows of a table that --where picks, each with an identity that UPDATE can match. #}
-{% macro identified(table, where) %}
-SELECT {{ d.row_identity('sqlnb_source'|sql) }} AS sqlnb_identity, sqlnb_source.*
+{% macro _picked(table, where) %}
 FROM {{ table }} AS sqlnb_source
 {% if where %}
 WHERE (
@@ -29,16 +27,17 @@ WHERE (
 {% endif %}
 {% endmacro %}
 
+{# The rows of a table that --where picks, each with an identity that UPDATE can match. #}
+{% macro identified(table, where) %}
+SELECT {{ d.row_identity('sqlnb_source'|sql) }} AS sqlnb_identity, sqlnb_source.*
+{{ _picked(table, where) }}
+{% endmacro %}
+
 {# The same by value, for a table whose own column hides that identity: equal inputs get equal outputs. #}
 {% macro distinct_inputs(table, columns, where) %}
 SELECT DISTINCT 1 AS sqlnb_identity{% for column in columns %}, {{ column|ident }}{% endfor %}
 
-FROM {{ table }} AS sqlnb_source
-{% if where %}
-WHERE (
-    {{ where }}
-)
-{% endif %}
+{{ _picked(table, where) }}
 {% endmacro %}
 
 {# `scored` has sqlnb_new_<n> for the nth of `names`, and sqlnb_identity, or sqlnb_match_<n> for the nth of `matched`. #}

@@ -37,6 +37,22 @@ app = typer.Typer(
 )
 
 
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"sqlnb {version('sqlnb')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _before_any_command(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None: ...
+
+
 def _load(model: str | None, options: dict[str, Any]) -> "sqlnb.Model":
     """As sqlnb.load, but the database is opened only once, by the command's own work."""
     from sqlnb.home import Home

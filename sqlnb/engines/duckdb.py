@@ -87,6 +87,8 @@ class DuckDBEngine(Engine):
             self.set("enable_progress_bar_print", "false")
             # Readers of one file would otherwise share one folder for what does not fit in memory.
             self.set("temp_directory", f"{self.path}.{self.scratch_name('spill')}.tmp")
+        elif self._setting("preserve_insertion_order") != "True":
+            self.set("preserve_insertion_order", "true")
         for name in ("threads", "memory_limit"):
             if (value := self.options.get(name)) is not None:
                 self.set(name, str(value))

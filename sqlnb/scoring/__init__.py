@@ -9,6 +9,7 @@ from sqlnb.options import pick
 from sqlnb.relation import ReadOptions
 from sqlnb.scoring.destinations import file_format, new_object, write_file, write_table
 from sqlnb.scoring.drift import warn_of_drift
+from sqlnb.scoring.filtering import filtered_text
 from sqlnb.scoring.in_place import score_in_place
 from sqlnb.scoring.outputs import OutputOptions, PredictOptions, output_columns
 from sqlnb.scoring.query import Scorer, kept_columns
@@ -25,6 +26,8 @@ def predict(
     _check_destination(options)
     shown, where, replacing = pick(OutputOptions, options), options.get("where"), options.get("replace", False)
     relation = open_source(engine, source, reading, writable=options.get("in_place", False))
+    if where and (filtered := filtered_text(engine, relation, where)):
+        relation, where = filtered, None
     # In place, the condition may name an output column that the table is yet to get.
     if not (where and options.get("in_place") and not relation.earlier_outputs(options.get("prefix", ""))):
         warn_of_drift(scorer, relation, where)

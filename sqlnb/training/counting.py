@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from sqlnb import shapes
 from sqlnb.engines import Engine
-from sqlnb.shapes import count_separately, stacks_of
 from sqlnb.spec import Fitted, ModelSpec, Statistics, Tally
 from sqlnb.templates import Sql
 from sqlnb.training.rows import Rows
@@ -20,8 +20,8 @@ def count_values(engine: Engine, model: ModelSpec, tallies: Sequence[Tally], row
     if not counted:
         return engine.scratch("counts", engine.sql("train/statistics:no_counts", rows.folded))
     keyed = [tally for tally in counted if tally.is_keyed]
-    separate = keyed if count_separately(engine.dialect, keyed) else []
-    stacks = stacks_of([tally for tally in counted if not (separate and tally.is_keyed)])
+    separate = keyed if shapes.count_separately(engine.dialect, keyed, rows.small) else []
+    stacks = shapes.stacks_of([tally for tally in counted if not (separate and tally.is_keyed)])
     return engine.scratch(
         "counts",
         engine.sql("train/counts", model=model, rows=rows.needed_by(counted), separate=separate, stacks=stacks),
@@ -32,7 +32,7 @@ def _count_moments(engine: Engine, model: ModelSpec, rows: Rows) -> Sql:
     tallies = [tally for tally in model.tallies if tally.form == "moments"]
     if not tallies:
         return engine.scratch("moments", engine.sql("train/statistics:no_moments", rows.folded))
-    stacked = not count_separately(engine.dialect, tallies)
+    stacked = not shapes.count_separately(engine.dialect, tallies, rows.small)
     return engine.scratch(
         "moments",
         engine.sql("train/moments", model=model, rows=rows.needed_by(tallies), tallies=tallies, stacked=stacked),

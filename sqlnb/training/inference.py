@@ -25,7 +25,21 @@ _TRUTHS = {"true": "false", "t": "f", "yes": "no", "y": "n"}
 _ID_WORDS = {"id", "uuid", "guid", "key", "pk", "index", "idx", "rowid", "row", "no", "nr", "number", "code", "path"}
 _MEASURE_WORDS = {
     *("income", "salary", "wage", "price", "amount", "cost", "revenue", "balance", "total", "value", "spend", "sales"),
-    *("age", "weight", "height", "length", "size", "area", "distance", "duration", "time", "score", "count", "of"),
+    *(
+        "age",
+        "mass",
+        "weight",
+        "height",
+        "length",
+        "size",
+        "area",
+        "distance",
+        "duration",
+        "time",
+        "score",
+        "count",
+        "of",
+    ),
 }
 
 
@@ -102,9 +116,12 @@ def name_words(name: str) -> set[str]:
     return {word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Za-z][a-z]*", name)}
 
 
+def named_like_a_measure(name: str) -> bool:
+    return bool(name_words(name) & _MEASURE_WORDS)
+
+
 def named_like_an_id(name: str) -> bool:
-    words = name_words(name)
-    return bool(words & _ID_WORDS) and not words & _MEASURE_WORDS
+    return bool(name_words(name) & _ID_WORDS) and not named_like_a_measure(name)
 
 
 def looks_like_an_id(column: Column, reading: Reading, profile: Profile) -> bool:
@@ -117,4 +134,4 @@ def looks_like_an_id(column: Column, reading: Reading, profile: Profile) -> bool
     if named_like_an_id(column.name):
         return profile.unique_share >= 0.9
     counts_rows = profile.unique_share == 1 and (profile.span or 0) < 1.5 * profile.filled
-    return counts_rows and not name_words(column.name) & _MEASURE_WORDS
+    return counts_rows and not named_like_a_measure(column.name)

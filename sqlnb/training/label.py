@@ -6,7 +6,7 @@ from sqlnb.engines import Engine
 from sqlnb.errors import SqlnbError
 from sqlnb.relation import Column, Family, Relation, fold_name, listed
 from sqlnb.spec import MAX_CLASSES, Label
-from sqlnb.training.inference import FEWEST_ROWS_TO_JUDGE, infer_input, infer_reading, is_prose
+from sqlnb.training.inference import FEWEST_ROWS_TO_JUDGE, infer_input, infer_reading, is_prose, named_like_a_measure
 from sqlnb.training.profile import Profile
 
 _LABEL_NAMES = ("label", "class", "target")
@@ -54,7 +54,7 @@ def _refuse_unfit(column: Column, profile: Profile) -> None:
         )
     if profile.filled < FEWEST_ROWS_TO_JUDGE:
         return
-    if profile.fractions:
+    if profile.fractions or (infer_reading(column, profile) == "number" and named_like_a_measure(column.name)):
         too_varied = profile.different > 25
     else:
         too_varied = profile.unique_share > (0.6 if profile.numbers == profile.present else 0.9)

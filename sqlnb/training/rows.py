@@ -17,6 +17,7 @@ class Rows:
     # The key of sqlnb_label.
     class_key: Sql
     weighted: bool
+    small: bool
     folded: bool = False
     # Gives the same rows with the inputs of some tallies only, which is quicker to plan.
     narrowed: Callable[[Iterable[Tally]], Sql] | None = None
@@ -50,7 +51,13 @@ def labelled_rows(engine: Engine, model: ModelSpec, relation: Relation, extras: 
         return read_inputs(engine.dialect, relation.sql, bind(model, tallies, relation), columns)
 
     class_key = engine.sql("read/values:key", model.label.input, label, Sql("sqlnb_label"))
-    rows = Rows(select(model.tallies), class_key, weighted=model.weight_column is not None, narrowed=select)
+    rows = Rows(
+        select(model.tallies),
+        class_key,
+        weighted=model.weight_column is not None,
+        small=relation.small,
+        narrowed=select,
+    )
     if not relation.costly:
         return rows
     with engine.step("Reading"):
