@@ -46,6 +46,7 @@ _FAMILIES: dict[str, Family] = {
 class SparkEngine(Engine):
     dialect = SPARK
     edits_rows = False
+    shares_ctes = False
 
     def __init__(self, address: Address, access: Access) -> None:
         super().__init__(address, access)
