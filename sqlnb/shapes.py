@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Literal
 
 from sqlnb.spec import ModelSpec, Tally
-from sqlnb.templates import Dialect
 
 # wide: an expression or a join for each column, and a column for each class. Fastest, but slow to plan when large.
 # stacked: columns become rows and meet the model in one join; still a column for each class.
@@ -19,12 +18,12 @@ MOST_INLINE_VALUES = 64
 MOST_JOINS = 24
 
 
-def count_separately(dialect: Dialect, tallies: Sequence[Tally], few_rows: bool) -> bool:
-    """Whether to give each tally a GROUP BY or aggregates of its own, which runs faster than stacking but plans slower."""
+def count_separately(tallies: Sequence[Tally], few_rows: bool) -> bool:
+    """Whether each tally gets a GROUP BY or aggregates of its own, which runs faster than a stack but plans slower."""
     return len(tallies) <= MOST_WIDE_COLUMNS and not few_rows
 
 
-def scoring_shape(dialect: Dialect, model: ModelSpec, tallies: Sequence[Tally]) -> Shape:
+def scoring_shape(model: ModelSpec, tallies: Sequence[Tally]) -> Shape:
     classes = len(model.classes)
     if sum(tally.size for tally in tallies) * classes > MOST_DENSE_WEIGHTS and classes > 16:
         return "long"

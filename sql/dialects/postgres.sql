@@ -100,10 +100,6 @@ END
 {% macro digest(text) %}CAST(CAST('x' || substr(md5({{ text }}), 1, 8) AS BIT(32)) AS BIGINT){% endmacro %}
 {% macro distinct_estimate(value) %}count(DISTINCT {{ value }}){% endmacro %}
 
-{% macro signed(number) %}
-CASE WHEN {{ number }} < 0 THEN '-' ELSE '+' END || replace(CAST(round(CAST(abs({{ number }}) AS NUMERIC), 2) AS TEXT), 'Infinity', 'inf')
-{% endmacro %}
-
 {# coalesce turns a domain into its base type. Enums and the like have no fixed name, so strings are all the rest. #}
 {% macro has_family(column, families) %}
 {% set type = 'pg_typeof(coalesce({}, NULL))'|sql(column) %}

@@ -48,7 +48,6 @@ END)[0]
 {% macro fail(message, type) %}CAST(raise_error({{ message }}) AS {{ type }}){% endmacro %}
 {% macro hash(values) %}shiftrightunsigned(xxhash64({{ values|join }}), 11){% endmacro %}
 {% macro digest(text) %}CAST(conv(substr(md5({{ text }}), 1, 8), 16, 10) AS BIGINT){% endmacro %}
-{% macro signed(number) %}replace(format_string('%+.2f', {{ number }}), 'Infinity', 'inf'){% endmacro %}
 {% macro row_id() %}monotonically_increasing_id(){% endmacro %}
 {% macro distinct_estimate(value) %}approx_count_distinct({{ value }}, 0.02){% endmacro %}
 
@@ -123,7 +122,7 @@ CASE WHEN NOT {{ is_ascii(text) }} THEN reflect('com.ibm.icu.text.Normalizer', '
 {% endmacro %}
 
 {% macro tidy(text) %}
-CASE WHEN {{ matches(text, '^[!-~]([ -~]*[!-~])?$') }} THEN {{ text }} ELSE {{ nfc(trim(text)) }} END
+CASE WHEN {{ is_ascii(text) }} AND ascii({{ text }}) > 32 AND ascii(right({{ text }}, 1)) > 32 THEN {{ text }} ELSE {{ nfc(trim(text)) }} END
 {% endmacro %}
 
 {# Java's $ also matches before a last newline. #}

@@ -74,7 +74,7 @@ class Scorer:
         self.model = fitted.spec
         self.standalone = dialect is not None
         self.dialect = dialect or engine.dialect
-        self.card = card or build_scorecard(engine, fitted, self.dialect)
+        self.card = card or build_scorecard(engine, fitted)
         # An export is then the same each time, which takes too long to ask of every training.
         self.sorts_keys = False
         self._marker = engine.scratch_name("counts")

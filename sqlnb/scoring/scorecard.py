@@ -12,7 +12,6 @@ from sqlnb import shapes
 from sqlnb.alphabet import NULL_KEY, PAIR_SEPARATOR
 from sqlnb.engines import Engine
 from sqlnb.spec import Feature, Fitted, ModelSpec, Tally, measures_of
-from sqlnb.templates import Dialect
 
 # Stands for any value that a part never had. No key holds it, since it is no valid Unicode.
 _UNSEEN = "\ud800"
@@ -112,15 +111,14 @@ def _reads_as_equal(tally: Tally) -> bool:
     return tally.form not in ("bag", "matrix") and (len(tally.parts) > 1 or tally.parts[0].edges is None)
 
 
-def build_scorecard(engine: Engine, fitted: Fitted, dialect: Dialect | None = None) -> Scorecard:
-    """`dialect` is that of the scoring query, if it is to run on another engine."""
+def build_scorecard(engine: Engine, fitted: Fitted) -> Scorecard:
     model = fitted.spec
     sizes = {tally.name: tally.size for tally in model.tallies}
     features = [feature for feature in model.counted_features if feature.weight and sizes[feature.tally]]
     measures = measures_of(features)
     counted = model.tallies_of(features)
     normals = _normals(engine, fitted)
-    shape = shapes.scoring_shape(dialect or engine.dialect, model, [*counted, *(normal.tally for normal in normals)])
+    shape = shapes.scoring_shape(model, [*counted, *(normal.tally for normal in normals)])
     keyed = [tally for tally in counted if tally.is_keyed and shape == "wide"]
     lookups = list(_lookups(engine, fitted, [each for each in features if each.tally in _maybe_small(keyed)], measures))
     written = {lookup.tally.name for lookup in lookups}

@@ -20,7 +20,7 @@ def count_values(engine: Engine, model: ModelSpec, tallies: Sequence[Tally], row
     if not counted:
         return engine.scratch("counts", engine.sql("train/statistics:no_counts", rows.folded))
     keyed = [tally for tally in counted if tally.is_keyed]
-    separate = keyed if shapes.count_separately(engine.dialect, keyed, rows.small) else []
+    separate = keyed if shapes.count_separately(keyed, rows.small) else []
     stacks = shapes.stacks_of([tally for tally in counted if not (separate and tally.is_keyed)])
     return engine.scratch(
         "counts",
@@ -32,7 +32,7 @@ def _count_moments(engine: Engine, model: ModelSpec, rows: Rows) -> Sql:
     tallies = [tally for tally in model.tallies if tally.form == "moments"]
     if not tallies:
         return engine.scratch("moments", engine.sql("train/statistics:no_moments", rows.folded))
-    stacked = not shapes.count_separately(engine.dialect, tallies, rows.small)
+    stacked = not shapes.count_separately(tallies, rows.small)
     return engine.scratch(
         "moments",
         engine.sql("train/moments", model=model, rows=rows.needed_by(tallies), tallies=tallies, stacked=stacked),
