@@ -15,7 +15,7 @@ def publish(store: Store, fitted: Fitted, history: History, *, macros: bool = Tr
     macros = macros and engine.stores_macros
     with engine.step("Storing"):
         views = own_views(engine, fitted.spec.name, history)
-        scorer = Scorer(engine, fitted, engine.dialect) if macros or views else None
+        scorer = Scorer.standing_alone(engine, fitted) if macros or views else None
         selects = {}
         for name in views:
             try:

@@ -183,3 +183,12 @@ def test_penguins():
     found = sqlnb.validate(PENGUINS, label="species")
     assert found.accuracy > 0.96
     assert found.log_loss < 0.12
+
+
+def test_dropping_rare_values_does_not_flatter_noise(random, monkeypatch):
+    monkeypatch.setattr(kinds, "MOST_VALUE_COUNTS", 3000)
+    noise, new = (
+        pa.table({"c": random.integers(0, 6000, 8000).astype(str), "label": random.integers(0, 2, 8000)})
+        for _ in range(2)
+    )
+    assert sqlnb.train(noise).evaluate(new).log_loss == approx(np.log(2), abs=0.005)

@@ -64,7 +64,6 @@ COMMENT ON COLUMN {{ table }}.{{ column|ident }} IS {{ comment|literal }}
 {% macro exp(value) %}exp({{ value }}){% endmacro %}
 {% macro count_if(condition) %}count(*) FILTER (WHERE {{ condition }}){% endmacro %}
 {% macro sum_if(value, condition) %}sum({{ value }}) FILTER (WHERE {{ condition }}){% endmacro %}
-{% macro distinct_estimate(value) %}approx_count_distinct({{ value }}){% endmacro %}
 {# A BIGINT that is unique to a row and rises in input order. #}
 {% macro row_id() %}row_number() OVER (){% endmacro %}
 

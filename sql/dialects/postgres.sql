@@ -98,7 +98,6 @@ END
 
 {% macro hash(values) %}(hashint8extended(hash_record_extended(ROW({{ values|join }}), 0), 0) & 9007199254740991){% endmacro %}
 {% macro digest(text) %}CAST(CAST('x' || substr(md5({{ text }}), 1, 8) AS BIT(32)) AS BIGINT){% endmacro %}
-{% macro distinct_estimate(value) %}count(DISTINCT {{ value }}){% endmacro %}
 
 {# coalesce turns a domain into its base type. Enums and the like have no fixed name, so strings are all the rest. #}
 {% macro has_family(column, families) %}

@@ -49,7 +49,6 @@ END)[0]
 {% macro hash(values) %}shiftrightunsigned(xxhash64({{ values|join }}), 11){% endmacro %}
 {% macro digest(text) %}CAST(conv(substr(md5({{ text }}), 1, 8), 16, 10) AS BIGINT){% endmacro %}
 {% macro row_id() %}monotonically_increasing_id(){% endmacro %}
-{% macro distinct_estimate(value) %}approx_count_distinct({{ value }}, 0.02){% endmacro %}
 
 {# It is folded to a constant. #}
 {% macro has_family(column, families) %}

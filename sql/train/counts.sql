@@ -46,6 +46,10 @@ SELECT
 FROM (
     {{ terms.terms(model, tallies, relation, ['class'|sql] + fold + ([n] if n else []))|indent }}
 ) AS sqlnb_terms
+{% if tallies[0].name in vocabularies %}
+{# As a join, the planner would take the terms for the smaller side and hold them all. #}
+WHERE coalesce(value IN (SELECT value FROM {{ vocabularies[tallies[0].name].table }}), FALSE)
+{% endif %}
 GROUP BY {% if tallies|length > 1 %}tally, {% endif %}{{ keys|join }}
 HAVING CASE WHEN {{ total }} > 0 THEN value END IS NOT NULL
 {% endmacro %}

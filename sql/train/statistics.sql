@@ -32,35 +32,29 @@ UNION ALL
 {% endfor %}
 {% endmacro %}
 
-{# The counts, with no more than its limit for each of `tallies`. A value goes with all its counts, by the highest of
-   them, and values that are level go together. Those at the very bottom, often most, are never even grouped. #}
+{# The counts, with no more than its limit for each of `tallies`. The rarest values go, with all their counts, and
+   equally rare ones together. No label has a say, which would flatter the left-out evidence. #}
 {% macro pruned(counts, tallies) %}
 {% set names = tallies|map(attribute='name')|map('literal')|join %}
-WITH sqlnb_peaks AS (
-    SELECT feature, value, max(n) AS peak
-    FROM {{ counts }}
-    JOIN (SELECT feature, min(n) AS bottom FROM {{ counts }} WHERE feature IN ({{ names }}) GROUP BY feature) AS sqlnb_bottoms
-        USING (feature)
-    WHERE n > bottom
-    GROUP BY feature, value
-),
-
-sqlnb_candidates AS {{ d.once }}(
-    SELECT feature, value, class, n, peak FROM {{ counts }} JOIN sqlnb_peaks USING (feature, value)
+WITH sqlnb_totals AS {{ d.once }}(
+    SELECT feature, value, sum(n) AS total, count(*) AS cells FROM {{ counts }} WHERE feature IN ({{ names }}) GROUP BY feature, value
 ),
 
 sqlnb_cutoffs AS (
-    SELECT feature, min(peak) AS cutoff
+    SELECT feature, min(total) AS cutoff
     FROM (
-        SELECT feature, peak, sum(count(*)) OVER (PARTITION BY feature ORDER BY peak DESC) AS size
-        FROM sqlnb_candidates
-        GROUP BY feature, peak
+        SELECT feature, total, sum(sum(cells)) OVER (PARTITION BY feature ORDER BY total DESC) AS size
+        FROM sqlnb_totals
+        GROUP BY feature, total
     ) AS sqlnb_sizes
     WHERE size <= CASE feature{% for tally in tallies %} WHEN {{ tally.name|literal }} THEN {{ tally.limit }}{% endfor %} END
     GROUP BY feature
 )
 
-SELECT feature, value, class, n FROM sqlnb_candidates JOIN sqlnb_cutoffs USING (feature) WHERE peak >= cutoff
+SELECT feature, value, class, n
+FROM {{ counts }}
+JOIN (SELECT feature, value FROM sqlnb_totals JOIN sqlnb_cutoffs USING (feature) WHERE total >= cutoff) AS sqlnb_kept
+    USING (feature, value)
 UNION ALL
 SELECT feature, value, class, n FROM {{ counts }} WHERE feature NOT IN ({{ names }})
 {% endmacro %}

@@ -34,7 +34,7 @@ def predict(
     if (view := options.get("view")) is not None:
         definition = view_definition(source, relation, shown, reading, where, options.get("keep"))
         path = new_object(store, view, relation, replace=replacing)
-        select = view_select(Scorer(engine, stored.fitted, engine.dialect, scorer.card), definition)
+        select = view_select(Scorer.standing_alone(engine, stored.fitted, scorer.card), definition)
         with engine.transaction():
             write_view(engine, scorer.model.name, path, select)
             views = stored.history.views | {view_key(engine, view): definition}

@@ -9,10 +9,11 @@ from sqlnb.options import as_list
 from sqlnb.reading import bind, read_inputs, source_cell
 from sqlnb.relation import Column, Relation
 from sqlnb.scoring.outputs import Output, OutputOptions, positive_slot, refuse_clashes
+from sqlnb.scoring.packing import PackedCounts
 from sqlnb.scoring.scorecard import Scorecard, build_scorecard
 from sqlnb.shapes import stacks_of
 from sqlnb.spec import Feature, Fitted, Tally
-from sqlnb.templates import Dialect, Sql
+from sqlnb.templates import Sql
 
 ROW = Sql("sqlnb_row")
 
@@ -64,21 +65,22 @@ class Query:
 
 
 class Scorer:
-    """Writes scoring queries for one model: to run on `engine` or, with `dialect`, to stand alone anywhere."""
+    """Writes scoring queries for one model: to run on `engine` or, with `packed`, to stand alone anywhere."""
 
     def __init__(
-        self, engine: Engine, fitted: Fitted, dialect: Dialect | None = None, card: Scorecard | None = None
+        self, engine: Engine, fitted: Fitted, packed: PackedCounts | None = None, card: Scorecard | None = None
     ) -> None:
         self.engine = engine
         self.fitted = fitted
         self.model = fitted.spec
-        self.standalone = dialect is not None
-        self.dialect = dialect or engine.dialect
+        self.standalone = packed is not None
+        self.dialect = packed.dialect if packed else engine.dialect
         self.card = card or build_scorecard(engine, fitted)
-        # An export is then the same each time, which takes too long to ask of every training.
-        self.sorts_keys = False
-        self._marker = engine.scratch_name("counts")
-        self._packed: dict[Sql, Sql] = {}
+        self._packed = packed
+
+    @classmethod
+    def standing_alone(cls, engine: Engine, fitted: Fitted, card: Scorecard | None = None) -> "Scorer":
+        return cls(engine, fitted, PackedCounts(engine, fitted, engine.dialect), card)
 
     def plan(self, options: OutputOptions) -> Query:
         threshold, positive = options.get("threshold"), options.get("positive")
@@ -100,25 +102,14 @@ class Scorer:
 
     def _cells(self, features: Sequence[Feature]) -> Sql:
         tallies = self.model.tallies_of(features)
-        cells = self.engine.sql("model/smoothing:cells", self.model, tallies, self.fitted.statistics.counts)
-        if not (self.standalone and tallies):
-            return cells
-        # Megabytes of literal would be copied by every template that they pass through, so a marker stands in.
-        marker = Sql(f"{self._marker}_{'_'.join(str(self.model.tally_ids[tally.name]) for tally in tallies)}_end")
-        if marker not in self._packed:
-            groups = sorted(self.engine.run("predict/query:packed", cells, self.sorts_keys))
-            lines = ",\n".join(
-                f'{{"tally":{tally},"slot":{slot},"n":{n!r},"keys":{keys}}}' for tally, slot, n, keys in groups
-            )
-            self._packed[marker] = self.dialect.literal(f"[\n{lines}\n]")
-        return self.dialect.sql("dialect:unpack_counts", marker)
+        if self._packed:
+            return self._packed.cells(tallies)
+        return self.engine.sql("model/smoothing:cells", self.model, tallies, self.fitted.statistics.counts)
 
     def render(self, name: str, /, *arguments: object, **context: object) -> Sql:
         """A template that holds a query of this scorer's."""
-        sql: str = self.dialect.sql(name, *arguments, **context)
-        for marker, counts in self._packed.items():
-            sql = sql.replace(self.dialect.literal(marker), counts)
-        return Sql(sql)
+        sql = self.dialect.sql(name, *arguments, **context)
+        return self._packed.filled(sql) if self._packed else sql
 
     def reading(
         self,

@@ -6,6 +6,7 @@ from dataclasses import replace
 from sqlnb.engines import Engine
 from sqlnb.relation import SCORED_COMMENT
 from sqlnb.scoring.outputs import OutputOptions, output_columns
+from sqlnb.scoring.packing import PackedCounts
 from sqlnb.scoring.query import Scorer
 from sqlnb.spec import Fitted, Input, Part, Tally
 from sqlnb.store import MACROS, Store
@@ -47,8 +48,7 @@ def export_sql(
     engine: Engine, fitted: Fitted, dialect: Dialect, table: list[str], options: OutputOptions, *, dbt: bool
 ) -> str:
     """One SELECT that scores `table`, or for dbt the model or source of that name."""
-    scorer = Scorer(engine, fitted, dialect)
-    scorer.sorts_keys = True
+    scorer = Scorer(engine, fitted, PackedCounts(engine, fitted, dialect, sorts_keys=True))
     source = dialect.sql("dialect:select_all", Sql(_DBT_SOURCE) if dbt else dialect.ident(*table))
     query = scorer.reading_unknown(scorer.plan(options), source)
     outputs = output_columns(fitted.spec, dialect, options)

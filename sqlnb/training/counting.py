@@ -1,6 +1,6 @@
 """Count a model's tallies in the engine."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from sqlnb import shapes
@@ -8,14 +8,22 @@ from sqlnb.engines import Engine
 from sqlnb.spec import Fitted, ModelSpec, Statistics, Tally
 from sqlnb.templates import Sql
 from sqlnb.training.rows import Rows
+from sqlnb.training.vocabulary import Vocabulary
+
+Vocabularies = Mapping[str, Vocabulary]
+_NONE: Vocabularies = {}
 
 
-def count_statistics(engine: Engine, model: ModelSpec, rows: Rows) -> Statistics:
+def count_statistics(engine: Engine, model: ModelSpec, rows: Rows, vocabularies: Vocabularies = _NONE) -> Statistics:
     with engine.step("Counting"):
-        return Statistics(count_values(engine, model, model.tallies, rows), _count_moments(engine, model, rows))
+        return Statistics(
+            count_values(engine, model, model.tallies, rows, vocabularies), _count_moments(engine, model, rows)
+        )
 
 
-def count_values(engine: Engine, model: ModelSpec, tallies: Sequence[Tally], rows: Rows) -> Sql:
+def count_values(
+    engine: Engine, model: ModelSpec, tallies: Sequence[Tally], rows: Rows, vocabularies: Vocabularies = _NONE
+) -> Sql:
     counted = [tally for tally in tallies if tally.form != "moments"]
     if not counted:
         return engine.scratch("counts", engine.sql("train/statistics:no_counts", rows.folded))
@@ -24,7 +32,14 @@ def count_values(engine: Engine, model: ModelSpec, tallies: Sequence[Tally], row
     stacks = shapes.stacks_of([tally for tally in counted if not (separate and tally.is_keyed)])
     return engine.scratch(
         "counts",
-        engine.sql("train/counts", model=model, rows=rows.needed_by(counted), separate=separate, stacks=stacks),
+        engine.sql(
+            "train/counts",
+            model=model,
+            rows=rows.needed_by(counted),
+            separate=separate,
+            stacks=stacks,
+            vocabularies=vocabularies,
+        ),
     )
 
 
@@ -39,7 +54,7 @@ def _count_moments(engine: Engine, model: ModelSpec, rows: Rows) -> Sql:
     )
 
 
-def bounded(engine: Engine, model: ModelSpec, statistics: Statistics) -> Fitted:
+def bounded(engine: Engine, model: ModelSpec, statistics: Statistics, vocabularies: Vocabularies = _NONE) -> Fitted:
     """The model with its tallies cut down to their limits, and their sizes on record."""
     limits = {tally.name: tally.limit for tally in model.tallies if tally.limit}
     totals = engine.run("train/statistics:totals", statistics.counts) if limits else []
@@ -50,15 +65,16 @@ def bounded(engine: Engine, model: ModelSpec, statistics: Statistics) -> Fitted:
             statistics = replace(statistics, counts=engine.scratch("counts", select))
     sizes = {name: size for name, *size in engine.run("train/statistics:sizes", statistics)}
     rows = sum(each.n for each in model.classes)
+    cut = oversized | {name: vocabulary.total for name, vocabulary in vocabularies.items()}
 
     def measured(tally: Tally) -> Tally:
         values, total, nulls, seen_once = sizes.get(tally.name, (0, 0.0, 0.0, 0.0))
         if tally.pruned:  # what was dropped earlier is no longer known
             return replace(tally, size=values)
-        whole = oversized.get(tally.name, total)
+        whole = max(cut.get(tally.name, total), total)
         # Good and Turing: new data meets unseen values about as often as training met a value just once.
         unseen = min((whole - total + seen_once) / ((whole - nulls) or 1), 1.0)
         missing = tally.missing_share if tally.form in ("bag", "matrix") else 1 - (whole - nulls) / rows
-        return replace(tally, size=values, pruned=tally.name in oversized, missing_share=missing, unseen_share=unseen)
+        return replace(tally, size=values, pruned=tally.name in cut, missing_share=missing, unseen_share=unseen)
 
     return Fitted(replace(model, tallies=tuple(map(measured, model.tallies))), statistics)

@@ -15,7 +15,7 @@ def warn_of_leaks(engine: Engine, fitted: Fitted) -> None:
     rows = sum(each.n for each in model.classes)
     minority = rows - max(each.n for each in model.classes)
     names = [
-        tally.name for tally in model.tallies if tally.is_keyed and len(tally.parts) == 1 and tally.size < rows / 2
+        tally.name for tally in model.tallies if tally.is_keyed and len(tally.parts) == 1 and tally.size < rows / 4
     ]
     if minority < _FEWEST_MINORITY_ROWS or not names:
         return

@@ -104,7 +104,7 @@ def _reason_to_leave_out(engine: Engine, relation: Relation, column: Column, pro
     if reading == "string" and not profile.complete and not inference.named_like_an_id(column.name):
         # Values that are unique among the first rows may well repeat among millions.
         [(unique_share,)] = engine.run("train/unique_share", source=relation.sql, column=column)
-        if unique_share < 0.5:
+        if unique_share < 0.9:
             return None
     return "it identifies a row"
 

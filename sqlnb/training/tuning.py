@@ -16,6 +16,7 @@ from sqlnb.training.options import TrainOptions
 from sqlnb.training.pairs import MOST_PAIRS, candidate_pairs
 from sqlnb.training.rows import Rows
 from sqlnb.training.sample import Sample, draw_sample, first_rows
+from sqlnb.training.vocabulary import choose_vocabularies
 from sqlnb.training.weights import Fit, fit_weights
 
 _PAIR_ALPHA = 0.1
@@ -28,7 +29,8 @@ def fit_tuned(engine: Engine, model: ModelSpec, rows: Rows, options: TrainOption
     sample = draw_sample(engine, model, rows)
     seen = histograms(engine, model, sample)
     model, gains = _with_bins(model, seen)
-    fitted = bounded(engine, model, count_statistics(engine, model, rows))
+    vocabularies = choose_vocabularies(engine, model, rows, sample.table)
+    fitted = bounded(engine, model, count_statistics(engine, model, rows, vocabularies), vocabularies)
     if model.plain:
         return fitted
 
