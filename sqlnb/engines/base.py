@@ -62,6 +62,10 @@ class Engine(ABC):
     def arrow(self, sql: Sql) -> "pyarrow.Table":
         return self._arrow(self._shown(sql))
 
+    def arrays(self, sql: Sql) -> list[Any]:
+        """Each column of a result of numbers, for NumPy. NULL becomes NaN."""
+        return [column.to_numpy() for column in self.arrow(sql).columns]
+
     def change(self, statement: Sql) -> int:
         """Run an UPDATE, and return how many rows it changed."""
         return int(self.rows(statement)[0][0])

@@ -185,6 +185,12 @@ class DuckDBEngine(Engine):
         with self.translated_errors():
             self.connection.commit()
 
+    def arrays(self, sql: Sql) -> list[Any]:
+        """Without pyarrow, which would import pandas."""
+        with self.translated_errors():
+            columns = self.connection.sql(self._shown(sql)).fetchnumpy().values()
+        return [column.filled(float("nan")) if hasattr(column, "filled") else column for column in columns]
+
     def files(self) -> list[str]:
         return [file for _, file in self.run("dialect:databases") if file]
 

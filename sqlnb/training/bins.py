@@ -8,7 +8,7 @@ import numpy as np
 
 from sqlnb.engines import Engine
 from sqlnb.spec import ModelSpec, Part
-from sqlnb.training.sample import Floats, Integers, Sample, fetch
+from sqlnb.training.sample import Floats, Integers, Sample
 
 _BIN_COUNTS = (2, 4, 8, 16, 32, 64, 256, 1024)
 # Fewer bins win unless more gain this many nats over the whole sample.
@@ -77,8 +77,8 @@ def histograms(engine: Engine, model: ModelSpec, sample: Sample) -> dict[str, Hi
     categorical, binned = (
         [each for each in tallies if (each.parts[0].edges is None) == uncut] for uncut in (True, False)
     )
-    ids, values, slots, n = fetch(
-        engine, engine.sql("train/sample:histograms", model, categorical, binned, sample.table)
+    ids, values, slots, n = engine.arrays(
+        engine.sql("train/sample:histograms", model, categorical, binned, sample.table)
     )
     pieces = (np.split(column, np.flatnonzero(np.diff(ids)) + 1) for column in (values, slots.astype(np.int64), n))
     return {tally.name: Histogram(*piece, len(model.classes)) for tally, *piece in zip(tallies, *pieces, strict=True)}  # type: ignore[call-arg]

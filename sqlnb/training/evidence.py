@@ -8,7 +8,7 @@ import numpy as np
 from sqlnb.engines import Engine
 from sqlnb.shapes import stacks_of
 from sqlnb.spec import Feature, Fitted, measures_of
-from sqlnb.training.sample import Floats, Sample, fetch
+from sqlnb.training.sample import Floats, Sample
 
 # Bounds on the numbers that the fit holds, and on the terms that the engine sums for them.
 _MOST_NUMBERS = 8_000_000
@@ -46,7 +46,7 @@ def left_out_evidence(engine: Engine, fitted: Fitted, features: Sequence[Feature
             select = engine.sql(
                 "train/left_out", model=model, features=counted, counts=statistics.counts, slots=slots, **context
             )
-            numbers, positions, *columns = fetch(engine, select)
+            numbers, positions, *columns = engine.arrays(select)
             evidence[np.flatnonzero(~is_gaussian)[positions], slots.start : slots.stop, places[numbers]] = np.transpose(
                 columns
             )
@@ -55,6 +55,6 @@ def left_out_evidence(engine: Engine, fitted: Fitted, features: Sequence[Feature
         select = engine.sql(
             "train/normal_evidence", model=model, tallies=tallies, gaussians=gaussians, sample=sample.table
         )
-        numbers, positions, found_slots, values = fetch(engine, select)
+        numbers, positions, found_slots, values = engine.arrays(select)
         evidence[np.flatnonzero(is_gaussian)[positions], found_slots, places[numbers]] = values
     return evidence

@@ -11,7 +11,7 @@ from sqlnb.engines import Engine
 from sqlnb.spec import ModelSpec, Tally
 from sqlnb.training.bins import Histogram, cut
 from sqlnb.training.kinds import unused_name
-from sqlnb.training.sample import Floats, Sample, fetch
+from sqlnb.training.sample import Floats, Sample
 
 MOST_PAIRS = 8
 _MOST_COLUMNS = 30
@@ -47,7 +47,7 @@ def candidate_pairs(
         return []
     codes = [
         np.unique(hashes, return_inverse=True)[1]
-        for hashes in fetch(engine, engine.sql("train/sample:codes", model, columns, sample.table))
+        for hashes in engine.arrays(engine.sql("train/sample:codes", model, columns, sample.table))
     ]
     sizes = [int(each.max()) + 1 for each in codes]
 

@@ -1,7 +1,6 @@
 """The seeded sample that bins, pairs and weights are chosen on."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,11 +31,6 @@ class Sample:
     is_everything: bool
 
 
-def fetch(engine: Engine, select: Sql) -> list[NDArray[Any]]:
-    """Each column of a result. NULL becomes NaN."""
-    return [column.to_numpy() for column in engine.arrow(select).columns]
-
-
 def draw_sample(engine: Engine, model: ModelSpec, rows: Rows) -> Sample:
     size = min(max(_MOST_CELLS // len(model.inputs), _FEWEST_ROWS), SAMPLE_ROWS)
     totals = np.array([each.n for each in model.classes])
@@ -53,7 +47,7 @@ def draw_sample(engine: Engine, model: ModelSpec, rows: Rows) -> Sample:
         hashed = _extents(engine, model, rows, ids)
         select = engine.sql("train/sample:sample", model, rows, hashed, odds.tolist(), rates.tolist(), grouped)
         table = engine.scratch("sample", select)
-        slots, copies, draws = fetch(engine, engine.sql("train/sample:members", table))
+        slots, copies, draws = engine.arrays(engine.sql("train/sample:members", table))
         drawn, expected = np.bincount(slots, copies, len(totals)), rates * totals
         # Equal rows are in or out together, so that many of them make the sample lumpy.
         is_fair = (
