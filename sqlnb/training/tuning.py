@@ -20,8 +20,9 @@ from sqlnb.training.vocabulary import choose_vocabularies
 from sqlnb.training.weights import Fit, fit_weights
 
 _PAIR_ALPHA = 0.1
-# The nats that each pair must save, over the whole sample.
+# The nats that each pair must save over the whole sample, and the share of the loss: it slows all scoring down.
 _PAIR_PRICE = 4.0
+_PAIR_SHARE = 0.001
 _FEWEST_ROWS_TO_SCREEN = 100
 
 
@@ -43,13 +44,14 @@ def fit_tuned(engine: Engine, model: ModelSpec, rows: Rows, options: TrainOption
         alone = fit_weights(evidence, sample, anchors)
 
         strongest = [model.tally(name) for name in sorted(gains, key=lambda name: -gains[name])]
+        price = max(_PAIR_PRICE, _PAIR_SHARE * alone.objective) + 2 * _luck(model)
         if pairs := candidate_pairs(engine, model, sample, strongest, seen, alone.probabilities):
             paired = _counted_pairs(engine, fitted, pairs, rows, alpha_or(_PAIR_ALPHA, options))
             added = list(paired.spec.features[len(model.features) :])
             evidence = np.concatenate([evidence, left_out_evidence(engine, paired, added, sample)])
             together = fit_weights(evidence, sample, np.append(anchors, np.zeros(len(added))))
             used = max(int(np.count_nonzero(together.weights[len(features) :])), 1)
-            if alone.objective - together.objective > (_PAIR_PRICE + 2 * _luck(model)) * used:
+            if alone.objective - together.objective > price * used:
                 return _weighed(engine, paired, features + added, together, fitted.statistics)
         return _weighed(engine, fitted, features, alone)
 
