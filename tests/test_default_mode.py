@@ -192,3 +192,12 @@ def test_dropping_rare_values_does_not_flatter_noise(random, monkeypatch):
         for _ in range(2)
     )
     assert sqlnb.train(noise).evaluate(new).log_loss == approx(np.log(2), abs=0.005)
+
+
+def test_many_faint_columns_count_together(random):
+    def faint(rows):
+        y = random.integers(0, 2, rows)
+        return pa.table({f"x{column}": random.normal(y * 0.12) for column in range(200)} | {"label": y})
+
+    train, test = faint(1500), faint(3000)
+    assert sqlnb.train(train).evaluate(test).accuracy > sqlnb.train(train, plain=True).evaluate(test).accuracy - 0.05

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence, Sized
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import duckdb
@@ -26,7 +27,11 @@ def open_frame(engine: DuckDBEngine, source: Any) -> Relation:
     require_distinct(data.schema.names, "The source")
     sql = _registered(engine, data)
     if isinstance(data, pyarrow.Table):
-        return Relation(sql, engine.describe(sql), small=data.num_rows < SMALL_ROWS)
+        relation = Relation(sql, engine.describe(sql), small=data.num_rows < SMALL_ROWS)
+        if relation.small or relation.find("sqlnb_row"):
+            return relation
+        numbered = data.append_column("sqlnb_row", pyarrow.arange(0, data.num_rows))
+        return replace(relation, numbered=_registered(engine, numbered))
     # A stream can be read only once.
     copy = engine.scratch("stream", sql)
     sql = engine.sql("sources/tables:rows", copy)

@@ -10,7 +10,7 @@ from sqlnb.engines import Engine
 from sqlnb.spec import ModelSpec, Part
 from sqlnb.training.sample import Floats, Integers, Sample
 
-_BIN_COUNTS = (2, 4, 8, 16, 32, 64, 256, 1024)
+_BIN_COUNTS = (4, 8, 16, 32, 64, 256, 1024)
 # Fewer bins win unless more gain this many nats over the whole sample.
 _WORTH_MORE_BINS = 2.0
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import minimize
 
+from sqlnb.spec import Feature
 from sqlnb.training.sample import Floats, Sample
 
 _WEIGHT_RIDGE = 2.0
@@ -23,7 +24,34 @@ class Fit:
     objective: float
 
 
-def fit_weights(evidence: Floats, sample: Sample, anchors: Floats) -> Fit:
+@dataclass(frozen=True)
+class Weighing:
+    """A fit in which each group of features shares one weight, with what it takes to try further groups."""
+
+    groups: list[list[Feature]]
+    evidence: Floats
+    anchors: Floats
+    sample: Sample
+    fit: Fit
+
+    @classmethod
+    def of(cls, groups: list[list[Feature]], evidence: Floats, anchors: Floats, sample: Sample) -> "Weighing":
+        return cls(groups, evidence, anchors, sample, _fit_weights(evidence, sample, anchors))
+
+    def extended(self, groups: list[list[Feature]], evidence: Floats, price: float) -> "Weighing":
+        """With these groups too, if each that gets a weight saves `price` nats. Otherwise this one itself."""
+        anchors = np.append(self.anchors, np.zeros(len(groups)))
+        tried = self.of(self.groups + groups, np.concatenate([self.evidence, evidence]), anchors, self.sample)
+        used = max(int(np.count_nonzero(tried.fit.weights[len(self.groups) :])), 1)
+        return tried if self.fit.objective - tried.fit.objective > price * used else self
+
+    @property
+    def weights(self) -> dict[Feature, float]:
+        weights = zip(self.groups, self.fit.weights.tolist(), strict=True)
+        return {feature: weight for group, weight in weights for feature in group}
+
+
+def _fit_weights(evidence: Floats, sample: Sample, anchors: Floats) -> Fit:
     """`evidence` is by feature, class and row. The penalty pulls each weight toward its anchor, and offsets to zero."""
     features, classes, rows = evidence.shape
     copies, truth = sample.copies, (sample.slots, np.arange(rows))
