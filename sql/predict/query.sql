@@ -74,3 +74,10 @@ GROUP BY tally, slot, n
 {% endmacro %}
 
 {% macro numbered(table) %}SELECT {{ d.row_id() }} AS sqlnb_row, * FROM {{ table }}{% endmacro %}
+
+{% macro batch(table, size, start) %}SELECT * FROM {{ table }} LIMIT {{ size }} OFFSET {{ start }}{% endmacro %}
+
+{% macro append(table, select) %}
+INSERT INTO {{ table }}
+{{ select }}
+{% endmacro %}

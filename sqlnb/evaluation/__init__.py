@@ -23,7 +23,7 @@ def evaluate(
     class_key = engine.sql("read/values:key", model.label.input, label, Sql("sqlnb_label"))
     extras = {Sql("sqlnb_label"): source_cell(engine.dialect, label)}
     warn_of_drift(scorer, relation)
-    judged = judge(engine, scorer.reading(judging(scorer, questions), relation, extras), class_key, questions)
+    judged = judge(scorer, scorer.reading(judging(scorer, questions), relation, extras), class_key, questions)
     evaluation = measure(engine, model, judged, questions)
     if not errors:
         return evaluation

@@ -62,7 +62,7 @@ def validate(
             engine, trainer.fit([fold for fold in present if fold < tested or (fold > tested and not by_time)])
         )
         query = replace(judging(scorer, questions), inputs=engine.sql("evaluate/folds:within", rows.sql, [tested]))
-        judged.append(judge(engine, query, rows.class_key, questions))
+        judged.append(judge(scorer, query, rows.class_key, questions))
     evaluation = measure(engine, whole, engine.sql("evaluate/folds:pooled", judged), questions)
     return replace(evaluation, folds=[Fold(*engine.run("evaluate/folds:accuracy", table)[0]) for table in judged])
 

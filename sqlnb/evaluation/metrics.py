@@ -10,6 +10,7 @@ from sqlnb.engines import Engine
 from sqlnb.errors import SqlnbError, messages
 from sqlnb.evaluation.results import Baseline, CalibrationBin, CurvePoint, Decile, Evaluation, Rates, Threshold
 from sqlnb.relation import listed
+from sqlnb.scoring.batches import in_batches
 from sqlnb.scoring.query import Query, Scorer
 from sqlnb.spec import ModelSpec
 from sqlnb.templates import Sql
@@ -63,18 +64,13 @@ def judging(scorer: Scorer, questions: Questions) -> Query:
     return scorer.plan({"top": 2 if questions.ranked else 1})
 
 
-def judge(engine: Engine, query: Query, class_key: Sql, questions: Questions) -> Sql:
+def judge(scorer: Scorer, query: Query, class_key: Sql, questions: Questions) -> Sql:
     """Score the query's rows, which carry sqlnb_label, into a scratch table."""
+    engine = scorer.engine
+    asked = {"class_key": class_key, "ranked": questions.ranked, "positive": questions.positive}
     with engine.step("Scoring"):
         return engine.scratch(
-            "judged",
-            engine.sql(
-                "evaluate/judged",
-                query=query,
-                class_key=class_key,
-                ranked=questions.ranked,
-                positive=questions.positive,
-            ),
+            "judged", in_batches(scorer, query, lambda batch: engine.sql("evaluate/judged", query=batch, **asked))
         )
 
 

@@ -8,6 +8,7 @@ from sqlnb.errors import SqlnbError
 from sqlnb.options import as_list
 from sqlnb.reading import bind, read_inputs, source_cell
 from sqlnb.relation import Column, Relation
+from sqlnb.scoring.batches import in_batches
 from sqlnb.scoring.outputs import Output, OutputOptions, positive_slot, refuse_clashes
 from sqlnb.scoring.packing import PackedCounts
 from sqlnb.scoring.scorecard import Scorecard, build_scorecard
@@ -94,11 +95,16 @@ class Scorer:
         places = max(min(options.get("top") or 1, len(self.model.classes)), 2 if explain or evidence else 1)
         slot = None if positive is None else positive_slot(self.model, positive)
         query = Query(self.card, places, None if threshold is None else float(threshold), slot, explain, evidence)
-        if query.features and self.card.shape != "long" and not (self.standalone or self.engine.shares_ctes):
-            counts = self.fitted.statistics.counts
-            weights = self.engine.sql("model/weights:of_counts", self.model, query.features, self.card.measures, counts)
-            return replace(query, weights=self.engine.scratch("weights", weights))
-        return replace(query, cells=self._cells(query.features))
+        query = replace(query, cells=self._cells(query.features))
+        return query if self.standalone or self.engine.shares_ctes else self.with_weights_ahead(query)
+
+    def with_weights_ahead(self, query: Query) -> Query:
+        """The query with its weights in a scratch table, so that they are worked out only once."""
+        if not query.features or self.card.shape == "long":
+            return query
+        counts = self.fitted.statistics.counts
+        weights = self.engine.sql("model/weights:of_counts", self.model, query.features, self.card.measures, counts)
+        return replace(query, weights=self.engine.scratch("weights", weights))
 
     def _cells(self, features: Sequence[Feature]) -> Sql:
         tallies = self.model.tallies_of(features)
@@ -169,7 +175,7 @@ class Scorer:
             self.dialect.sql("predict/query:renamed", alias, column.name)
             for alias, column in zip(aliases, kept, strict=True)
         ]
-        return self.select(query, leading, outputs)
+        return in_batches(self, query, lambda batch: self.select(batch, leading, outputs))
 
 
 def kept_columns(relation: Relation, keep: Sequence[str] | None, prefix: str) -> list[Column]:
