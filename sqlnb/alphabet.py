@@ -36,3 +36,6 @@ MISSING_WORDS = (
 )
 # The same, or nothing, with any space around it.
 MISSING_PATTERN = f"^[{SPACE}]*({'|'.join(MISSING_WORDS).replace('?', '[?]')})?[{SPACE}]*$"
+
+# Finds the offset or the zone that follows a time of day.
+ZONE_PATTERN = ":[0-9.]+ ?[-+A-Za-z]"

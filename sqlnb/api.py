@@ -10,7 +10,7 @@ from sqlnb.evaluation.metrics import MetricOptions
 from sqlnb.evaluation.results import Evaluation
 from sqlnb.home import Home, StoreOptions
 from sqlnb.model import Model, claim, saved
-from sqlnb.options import pick, refuse_unknown
+from sqlnb.options import DEFAULT_DB, pick, refuse_unknown
 from sqlnb.relation import ReadOptions, Relation
 from sqlnb.sources import open_source
 from sqlnb.store import History
@@ -21,8 +21,6 @@ from sqlnb.training.options import TrainOptions
 from sqlnb.training.outline import outline_model
 from sqlnb.training.rows import labelled_rows
 from sqlnb.training.updating import merge_models
-
-DEFAULT_DB = "models.duckdb"
 
 
 class _Training(TrainOptions, ReadOptions, StoreOptions, total=False): ...

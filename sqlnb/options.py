@@ -5,6 +5,8 @@ from typing import TypeVar, cast
 
 T = TypeVar("T")
 
+DEFAULT_DB = "models.duckdb"
+
 
 def pick(group: type[T], options: Mapping[str, object]) -> T:
     """The options that belong to one group."""

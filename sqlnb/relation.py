@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cached_property
@@ -111,6 +111,11 @@ class Relation:
     @property
     def names(self) -> list[str]:
         return [column.name for column in self.columns]
+
+
+def family_of(type_name: str, families: Mapping[str, Family]) -> Family:
+    """The family of the first of an engine's patterns that fits the name of a type."""
+    return next((family for name, family in families.items() if re.fullmatch(name, type_name, re.DOTALL)), "other")
 
 
 def fold_name(name: str) -> str:

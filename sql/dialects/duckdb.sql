@@ -56,7 +56,7 @@ regexp_full_match(typeof({{ column }}), {{ patterns|join('|')|literal }}, 's')
 
 {# A cast to TIMESTAMP ignores an offset, and one to TIMESTAMPTZ puts a time without offset in the session's zone. #}
 {% macro try_epoch(text) %}
-CASE WHEN {{ d.matches(text, ':[0-9.]+ ?[-+A-Za-z]') }} THEN epoch(TRY_CAST({{ text }} AS TIMESTAMPTZ)) ELSE epoch(TRY_CAST({{ text }} AS TIMESTAMP)) END
+CASE WHEN {{ d.matches(text, alphabet.ZONE_PATTERN) }} THEN epoch(TRY_CAST({{ text }} AS TIMESTAMPTZ)) ELSE epoch(TRY_CAST({{ text }} AS TIMESTAMP)) END
 {% endmacro %}
 
 {# ---- Text ---- #}

@@ -99,7 +99,7 @@ CASE WHEN {{ matches(text, '^ *[0-9]{1,2}:') }} THEN {{ _local_epoch("try_cast('
 {% macro try_epoch(text) %}
 CASE
     WHEN NOT {{ matches(text, '^ *[0-9]{4}-[0-9]{1,2}-[0-9]') }} THEN NULL
-    WHEN {{ matches(text, ':[0-9.]+ ?[-+A-Za-z]') }} THEN {{ _zoned_epoch('try_cast({} AS TIMESTAMP_LTZ)'|sql(text)) }}
+    WHEN {{ matches(text, alphabet.ZONE_PATTERN) }} THEN {{ _zoned_epoch('try_cast({} AS TIMESTAMP_LTZ)'|sql(text)) }}
     ELSE {{ _local_epoch('try_cast({} AS TIMESTAMP_NTZ)'|sql(text)) }}
 END
 {% endmacro %}

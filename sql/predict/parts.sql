@@ -36,10 +36,6 @@ CASE {{ slot }}{% for each in card.slots %} WHEN {{ each }} THEN {{ pattern|sql(
 {{ d.values({'tally': 'INTEGER'|sql, 'means': d.double_list, 'scales': d.double_list, 'constants': d.double_list}, rows) }}
 {% endmacro %}
 
-{% macro ids(card, tallies) %}
-{% for tally in tallies %}{{ card.model.tally_ids[tally.name] }}{% if not loop.last %}, {% endif %}{% endfor %}
-{% endmacro %}
-
 {# A CTE that adds columns to the one before it. #}
 {% macro step(name, previous, columns) %}
 {{ name }} AS (

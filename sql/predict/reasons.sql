@@ -75,7 +75,7 @@ CASE
     {% for normal in card.normals %}
     {% set reading = card.model.inputs[normal.tally.parts[0].input].reading %}
     {% if reading != 'number' %}
-    WHEN {{ tally }} = {{ parts.ids(card, [normal.tally]) }} THEN substr({{ d.epoch_text(x) }}, {{ 12 if reading == 'time' else 1 }})
+    WHEN {{ tally }} = {{ card.model.tally_ids[normal.tally.name] }} THEN substr({{ d.epoch_text(x) }}, {{ 12 if reading == 'time' else 1 }})
     {% endif %}
     {% endfor %}
     ELSE {{ d.double_text(x) }}

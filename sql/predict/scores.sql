@@ -48,7 +48,7 @@ FROM (
     {{ terms.terms(card.model, stack, 'sqlnb_inputs'|sql, row, loose=true)|indent }}
 ) AS sqlnb_terms
 {% if stack|length == 1 %}
-JOIN (SELECT * FROM sqlnb_weights WHERE {{ d.leaving_many('tally = {}'|sql(parts.ids(card, stack))) }}) AS sqlnb_weights USING (value)
+JOIN (SELECT * FROM sqlnb_weights WHERE {{ d.leaving_many('tally = {}'|sql(card.model.tally_ids[stack[0].name])) }}) AS sqlnb_weights USING (value)
 {% else %}
 JOIN sqlnb_weights USING (tally, value)
 {% endif %}

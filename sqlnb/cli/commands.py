@@ -13,7 +13,6 @@ import sqlnb
 from sqlnb.cli import terminal
 from sqlnb.cli.parameters import (
     DATABASE,
-    DEFAULT_DB,
     METRICS,
     OUTPUTS,
     READING,
@@ -27,6 +26,7 @@ from sqlnb.cli.parameters import (
     sharing,
 )
 from sqlnb.errors import messages
+from sqlnb.options import DEFAULT_DB
 
 app = typer.Typer(
     help="Naive Bayes that lives in the database.",

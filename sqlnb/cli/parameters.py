@@ -6,6 +6,8 @@ from typing import Annotated, Any, TypeVar
 
 import typer
 
+from sqlnb.options import DEFAULT_DB
+
 Command = TypeVar("Command", bound=Callable[..., None])
 
 Source = Annotated[
@@ -36,7 +38,6 @@ def _group(panel: str, **options: tuple[Any, str | None, str]) -> list[inspect.P
     return parameters
 
 
-DEFAULT_DB = "models.duckdb"
 _DEFAULTS: dict[str, object] = {"db": DEFAULT_DB, "schema": "sqlnb"}
 
 DATABASE = _group(

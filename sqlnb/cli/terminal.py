@@ -13,8 +13,8 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from sqlnb.cli.parameters import DEFAULT_DB
 from sqlnb.errors import messages, printable
+from sqlnb.options import DEFAULT_DB
 
 if TYPE_CHECKING:
     from sqlnb.evaluation.results import Evaluation, Inspection

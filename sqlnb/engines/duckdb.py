@@ -13,7 +13,7 @@ from sqlnb.dialects import DUCKDB
 from sqlnb.engines.base import Access, Address, Engine
 from sqlnb.errors import SqlnbError
 from sqlnb.progress import Gauge
-from sqlnb.relation import Column, Family, Relation
+from sqlnb.relation import Column, Family, Relation, family_of
 from sqlnb.templates import Sql
 
 if TYPE_CHECKING:
@@ -162,7 +162,7 @@ class DuckDBEngine(Engine):
 
     def describe(self, select: Sql) -> tuple[Column, ...]:
         described = self._rows(self.sql("dialect:describe", select).text)
-        return tuple(Column(name, Sql.verbatim(type_), _family(type_)) for name, type_, *_ in described)
+        return tuple(Column(name, Sql.verbatim(type_), family_of(type_, _FAMILIES)) for name, type_, *_ in described)
 
     def upload(self, purpose: str, table: object) -> Sql:
         name = self.scratch_name(purpose)
@@ -228,10 +228,6 @@ def _connect(path: Path, *, read_only: bool) -> duckdb.DuckDBPyConnection:
         with suppress(duckdb.ConnectionException):
             return duckdb.connect(path.absolute(), read_only=mode, config=config)
     return duckdb.connect(path.absolute(), read_only=not read_only, config=_CONFIG)
-
-
-def _family(type_name: str) -> Family:
-    return next((family for name, family in _FAMILIES.items() if re.fullmatch(name, type_name, re.DOTALL)), "other")
 
 
 def _summary(error: duckdb.Error) -> str:

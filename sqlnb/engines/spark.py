@@ -16,7 +16,7 @@ from sqlnb.engines.spark_catalog import SparkCatalog
 from sqlnb.engines.spark_changes import Changes
 from sqlnb.engines.spark_sessions import open_session
 from sqlnb.errors import SqlnbError
-from sqlnb.relation import Column, Family
+from sqlnb.relation import Column, Family, family_of
 from sqlnb.templates import Sql
 
 if TYPE_CHECKING:
@@ -130,7 +130,7 @@ class SparkEngine(Engine):
     def describe(self, select: Sql) -> tuple[Column, ...]:
         with self._translated_errors():
             types = self._session.sql(select.text).dtypes
-        return tuple(Column(name, Sql.verbatim(type_), _family(type_)) for name, type_ in types)
+        return tuple(Column(name, Sql.verbatim(type_), family_of(type_, _FAMILIES)) for name, type_ in types)
 
     def _rows(self, statement: str) -> list[tuple[Any, ...]]:
         if self._changes:
@@ -155,10 +155,6 @@ class SparkEngine(Engine):
             if self._url:  # the error itself may quote a token
                 raise SqlnbError(self._url.without_secrets(_summary(error))) from None
             raise SqlnbError(_summary(error)) from error
-
-
-def _family(type_name: str) -> Family:
-    return next((family for name, family in _FAMILIES.items() if re.fullmatch(name, type_name, re.DOTALL)), "other")
 
 
 def _summary(error: Exception) -> str:
