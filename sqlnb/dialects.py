@@ -40,7 +40,7 @@ def _spark_text(text: str) -> str:
     return "'" + text.replace("\\", "\\\\").replace("'", "\\'").replace("${", "$\\{").replace("\0", "\\u0000") + "'"
 
 
-DUCKDB = Dialect("duckdb", _double_quoted, _duckdb_text)
-POSTGRES = Dialect("postgres", _postgres_name, _postgres_text, name_limit=_POSTGRES_NAME_BYTES, column_limit=1600)
+DUCKDB = Dialect("duckdb", _double_quoted, _duckdb_text, has_inner_product=True)
+POSTGRES = Dialect("postgres", _postgres_name, _postgres_text, name_limit=_POSTGRES_NAME_BYTES)
 SPARK = Dialect("spark", _spark_name, _spark_text)
 DIALECTS = {dialect.name: dialect for dialect in (DUCKDB, POSTGRES, SPARK)}

@@ -1,17 +1,19 @@
 """Pick the shape of the SQL from the size of the model. Every shape gives the same answer."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import Literal
 
 from sqlnb.spec import ModelSpec, Tally
 
 # wide: an expression or a join for each column, and a column for each class. Fastest, but slow to plan when large.
 # stacked: columns become rows and meet the model in one join; still a column for each class.
-# long: classes are rows too, and only the counts that are not zero are joined.
+# long: the classes are the items of a list, and a stack joins only the counts that are not zero.
 Shape = Literal["wide", "stacked", "long"]
 
 MOST_WIDE_COLUMNS = 128
 MOST_WIDE_TERMS = 2_500
+MOST_CLASS_COLUMNS = 128
 MOST_DENSE_WEIGHTS = 40_000_000
 # A lookup by position in a list beats a join up to about this many values.
 MOST_INLINE_VALUES = 64
@@ -27,7 +29,19 @@ def scoring_shape(model: ModelSpec, tallies: Sequence[Tally]) -> Shape:
     classes = len(model.classes)
     if sum(tally.size for tally in tallies) * classes > MOST_DENSE_WEIGHTS and classes > 16:
         return "long"
+    # Words are best summed in columns, however many classes there are.
+    if classes > MOST_CLASS_COLUMNS and not any(tally.form in ("bag", "matrix") for tally in tallies):
+        return "long"
     return "wide" if len(tallies) <= MOST_WIDE_COLUMNS and len(tallies) * classes <= MOST_WIDE_TERMS else "stacked"
+
+
+def joined_tallies(model: ModelSpec, shape: Shape, tallies: Sequence[Tally]) -> list[Tally]:
+    """Those that get a join of their own, with a weight for every value and class."""
+    keyed = sorted((tally for tally in tallies if tally.is_keyed and shape != "stacked"), key=lambda tally: tally.size)
+    weights = accumulate(tally.size * len(model.classes) for tally in keyed[:MOST_JOINS])
+    return [
+        tally for tally, total in zip(keyed, weights, strict=False) if shape == "wide" or total <= MOST_DENSE_WEIGHTS
+    ]
 
 
 def stacks_of(tallies: Sequence[Tally]) -> list[list[Tally]]:

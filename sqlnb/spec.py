@@ -82,6 +82,10 @@ class Tally:
     def is_keyed(self) -> bool:
         return self.form in ("keyed", "flag")
 
+    @property
+    def is_binned(self) -> bool:
+        return len(self.parts) == 1 and self.parts[0].edges is not None
+
 
 @dataclass(frozen=True)
 class Feature:
@@ -155,6 +159,9 @@ class ModelSpec:
 
     def tallies_of(self, features: Iterable[Feature]) -> list[Tally]:
         return [self.tally(name) for name in dict.fromkeys(feature.tally for feature in features)]
+
+    def ids_of(self, tallies: Iterable[Tally]) -> list[int]:
+        return [self.tally_ids[tally.name] for tally in tallies]
 
     def columns_of(self, tally: Tally) -> list[str]:
         return [self.inputs[part.input].name for part in tally.parts]

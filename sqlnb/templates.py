@@ -39,9 +39,9 @@ class Dialect:
     name: str
     quote_name: Callable[[str], str]
     quote_text: Callable[[str], str]
-    # The longest name in UTF-8 bytes, and the most columns in a SELECT.
+    # The longest name in UTF-8 bytes.
     name_limit: int = 1 << 20
-    column_limit: int = 1 << 20
+    has_inner_product: bool = False
 
     def ident(self, *names: str) -> Sql:
         """A quoted name, or a dotted path of them."""
@@ -138,6 +138,6 @@ def _environment(dialect: Dialect) -> jinja2.Environment:
         indent=_indent,
         remark=_remark,
     )
-    environment.tests["sql"] = lambda value: isinstance(value, Sql)
+    environment.tests["list"] = lambda value: isinstance(value, list)
     environment.globals.update(d=_DialectMacros(environment, dialect), path=dialect.ident, alphabet=alphabet)
     return environment

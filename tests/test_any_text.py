@@ -77,7 +77,7 @@ def test_hostile_text_through_predict_the_macros_and_the_export(names, values, c
     )
     queries = [
         "FROM sqlnb.m_predict('fresh', proba := true)",
-        "FROM sqlnb.m_explain('fresh')",
+        "FROM sqlnb.m_predict('fresh', explain := 3)",
         model.export("fresh", explain=2),
     ]
     for scored in [model.predict("fresh", proba=True), *(connection.sql(query).to_arrow_table() for query in queries)]:

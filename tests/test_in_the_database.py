@@ -42,7 +42,7 @@ def test_every_way_of_scoring_agrees(cli, duck, plain, ignored):
     found += [duck.query("FROM fresh"), duck.query("FROM sqlnb.m_predict('fresh', proba := true)")]
     for rows in found:
         assert_allclose(by_id(rows), expected, atol=1e-9)
-    explained = duck.query("SELECT reasons FROM sqlnb.m_explain('new.parquet', top := 2) ORDER BY id")
+    explained = duck.query("SELECT reasons FROM sqlnb.m_predict('new.parquet', explain := 2) ORDER BY id")
     assert [row["reasons"] for row in explained] == model.predict(TEST, explain=2)["reasons"].to_pylist()
 
 

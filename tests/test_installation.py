@@ -67,7 +67,7 @@ def test_a_model_file_works_in_duckdb_1_5(tmp_path, plain):
         probabilities(expected),
         atol=1e-9,
     )
-    assert query("SELECT count(reasons) AS n FROM sqlnb.m_explain('fresh')") == [{"n": 1000}]
+    assert query("SELECT count(reasons) AS n FROM sqlnb.m_predict('fresh', explain := 3)") == [{"n": 1000}]
     assert query("SELECT count(*) > 0 AS any FROM sqlnb.m_likelihoods WHERE value IN sqlnb.m_tokens('W1')")[0][
         "any"
     ] in (True, "true")

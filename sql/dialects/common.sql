@@ -4,6 +4,10 @@
 {% set text = 'VARCHAR'|sql %}
 {% set timestamp = 'TIMESTAMP'|sql %}
 {% set double_list = 'DOUBLE[]'|sql %}
+{# That of the items of count_to. #}
+{% set position_type = 'INTEGER'|sql %}
+{# In transform_slots, the position of `item` from 0. #}
+{% set item_slot = '(place - 1)'|sql %}
 {% set text_list = 'VARCHAR[]'|sql %}
 {# Put after the AS of a CTE: run it once, or afresh for each use. #}
 {% set once = 'MATERIALIZED '|sql %}
@@ -61,6 +65,8 @@ COMMENT ON COLUMN {{ table }}.{{ column|ident }} IS {{ comment|literal }}
 {% macro join_texts(texts, separator) %}concat_ws({{ separator|literal }}, {{ texts|join }}){% endmacro %}
 {# A value of unknown type as text that keeps its moment, if it is a time. #}
 {% macro moment_text(value) %}{{ d.as_text(value) }}{% endmacro %}
+{# `value` is NULL just when `witness` is. #}
+{% macro or_zero(value, witness=none) %}coalesce({{ value }}, 0){% endmacro %}
 {% macro exp(value) %}exp({{ value }}){% endmacro %}
 {% macro count_if(condition) %}count(*) FILTER (WHERE {{ condition }}){% endmacro %}
 {% macro sum_if(value, condition) %}sum({{ value }}) FILTER (WHERE {{ condition }}){% endmacro %}
@@ -79,6 +85,9 @@ CASE WHEN {{ x }} < {{ edges[middle]|literal }} THEN {{ bin(x, edges[:middle], f
 
 {% macro texts(values) %}{{ d.list(values|map('literal')) }}{% endmacro %}
 {% macro doubles(values) %}{{ d.list(values|map('literal')) }}{% endmacro %}
+{% macro integers(values) %}{{ d.list(values) }}{% endmacro %}
+{# A long list of literals that many rows read. #}
+{% macro shared(list) %}{{ list }}{% endmacro %}
 {% macro element(list, position) %}({{ list }})[{{ position }}]{% endmacro %}
 {# Read several lists of doubles at one position: `zipped` once, and then `unzipped` on that for the nth list. #}
 {% macro zipped(lists, position) %}{{ position }}{% endmacro %}
@@ -97,12 +106,14 @@ CASE WHEN {{ x }} < {{ edges[middle]|literal }} THEN {{ bin(x, edges[:middle], f
 {% macro leaving_many(condition) %}{{ condition }}{% endmacro %}
 
 {# A SELECT of the given rows. `columns` maps each name to its type. #}
-{% macro values(columns, rows) %}
+{% macro values(columns, rows) %}{{ d.values_clause(columns, rows) }}{% endmacro %}
+
+{% macro values_clause(columns, rows) %}
 SELECT {% for name, type in columns.items() %}CAST({{ name|ident }} AS {{ type }}) AS {{ name|ident }}{% if not loop.last %}, {% endif %}{% endfor %}
 
 FROM (VALUES
 {% for row in rows or [[none] * columns|length] %}
-    ({% for cell in row %}{{ cell if cell is sql else cell|literal }}{% if not loop.last %}, {% endif %}{% endfor %}){% if not loop.last %},{% endif %}
+    ({% for cell in row %}{{ d.doubles(cell) if cell is list else cell|literal }}{% if not loop.last %}, {% endif %}{% endfor %}){% if not loop.last %},{% endif %}
 
 {% endfor %}
 ) AS given ({{ columns|map('ident')|join }})

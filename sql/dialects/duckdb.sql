@@ -1,5 +1,7 @@
 {# DuckDB. What is stored in a model file must also run on DuckDB 1.5. #}
 
+{% set position_type = 'BIGINT'|sql %}
+
 {# ---- The session ---- #}
 
 {% macro setting(name) %}SELECT current_setting({{ name|literal }}){% endmacro %}
@@ -25,6 +27,8 @@ ATTACH {{ file|literal }} AS {{ alias }} (TYPE duckdb, {% if writable %}READ_WRI
 
 {# Each FILTER copies the inputs of all the other aggregates, which is slow with one for each class. #}
 {% macro sum_if(value, condition) %}sum(CASE WHEN {{ condition }} THEN {{ value }} END){% endmacro %}
+{# coalesce copies every value, where CASE passes on a batch without NULLs as it is. #}
+{% macro or_zero(value, witness=none) %}CASE WHEN {{ witness or value }} IS NULL THEN 0 ELSE {{ value }} END{% endmacro %}
 {% macro try_double(text) %}TRY_CAST({{ text }} AS DOUBLE){% endmacro %}
 {% macro fail(message, type) %}CAST(error({{ message }}) AS {{ type }}){% endmacro %}
 {% macro hash(values) %}CAST(hash({{ values|join }}) >> 11 AS BIGINT){% endmacro %}
@@ -93,6 +97,10 @@ CASE WHEN len({{ list }}) <= 120 THEN list_filter({{ list }}, lambda item, place
 {# In `condition` and `expression`, `item` is each element in turn. #}
 {% macro filter(list, condition) %}list_filter({{ list }}, lambda item: {{ condition }}){% endmacro %}
 {% macro transform(list, expression) %}list_transform({{ list }}, lambda item: {{ expression }}){% endmacro %}
+{% macro transform_slots(list, expression) %}list_transform({{ list }}, lambda item, place: {{ expression }}){% endmacro %}
+{% macro list_max(list) %}list_max({{ list }}){% endmacro %}
+{% macro list_sum(list) %}list_sum({{ list }}){% endmacro %}
+{% macro lists_of_doubles(lists) %}from_json({{ lists|json|literal }}, '[["DOUBLE"]]'){% endmacro %}
 {# 1, 2, ... last; empty when last is below 1. #}
 {% macro count_to(last) %}generate_series(1, {{ last }}){% endmacro %}
 
@@ -112,11 +120,33 @@ list_zip(
 {% if values|length <= 8 %}{{ list(values|map('literal')) }}{% else %}CAST({{ values|json|literal }} AS DOUBLE[]){% endif %}
 {% endmacro %}
 
+{# A literal is built afresh for every 2,048 rows, and a subquery just once. #}
+{% macro shared(list) %}(SELECT {{ list }}){% endmacro %}
+
+{% macro integers(values) %}
+{% if values|length <= 64 %}{{ list(values) }}{% else %}CAST({{ values|json|literal }} AS INTEGER[]){% endif %}
+{% endmacro %}
+
+{% macro texts(values) %}
+{% set values = values|list %}
+{% if values|length <= 64 %}{{ list(values|map('literal')) }}{% else %}from_json({{ values|json|literal }}, '["VARCHAR"]'){% endif %}
+{% endmacro %}
+
 {# ---- Relations ---- #}
+
+{% macro values(columns, rows) %}
+{% if rows|length <= 64 %}{{ d.values_clause(columns, rows) }}{% else %}
+SELECT
+    {% for name, type in columns.items() %}
+    unnest(from_json({{ rows|map(attribute=loop.index0)|list|json|literal }}, {{ [type]|json|literal }})) AS {{ name|ident }}{% if not loop.last %},{% endif %}
+
+    {% endfor %}
+{% endif %}
+{% endmacro %}
 
 {# UNNEST takes time for every column that reaches it, so the cells become one list first. #}
 {% macro stack(relation, carried, items, cells) %}
-SELECT {{ carried|join }}, unnest({{ list(items) }}) AS item, unnest(sqlnb_cells) AS cell
+SELECT {{ carried|join }}, unnest({{ integers(items) if items[0] is integer else list(items) }}) AS item, unnest(sqlnb_cells) AS cell
 FROM (
     SELECT {{ carried|join }}, {{ list(cells) }} AS sqlnb_cells
     FROM {{ relation }}

@@ -4,6 +4,7 @@
 {% set timestamp = 'TIMESTAMP_NTZ'|sql %}
 {% set double_list = 'ARRAY<DOUBLE>'|sql %}
 {% set text_list = 'ARRAY<STRING>'|sql %}
+{% set item_slot = 'place'|sql %}
 {# Spark itself shares a CTE that numbers its rows. #}
 {% set once = ''|sql %}
 {% set afresh = ''|sql %}
@@ -144,6 +145,9 @@ regexp_replace({{ text }}, {{ pattern|literal }}, {{ replacement|replace('\\1', 
 {% macro distinct(list) %}array_distinct(array_compact({{ list }})){% endmacro %}
 {% macro filter(list, condition) %}filter({{ list }}, item -> {{ condition }}){% endmacro %}
 {% macro transform(list, expression) %}transform({{ list }}, item -> {{ expression }}){% endmacro %}
+{% macro transform_slots(list, expression) %}transform({{ list }}, (item, place) -> {{ expression }}){% endmacro %}
+{% macro list_max(list) %}array_max({{ list }}){% endmacro %}
+{% macro list_sum(list) %}aggregate({{ list }}, 0D, (total, item) -> total + item){% endmacro %}
 {% macro join_list(list, separator) %}array_join({{ list }}, {{ separator|literal }}){% endmacro %}
 {# sequence(1, 0) would count down. #}
 {% macro count_to(last) %}CASE WHEN {{ last }} >= 1 THEN sequence(1, {{ last }}) ELSE array() END{% endmacro %}

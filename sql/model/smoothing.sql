@@ -28,20 +28,16 @@ JOIN (
 ) AS sqlnb_classes USING (class)
 {% endmacro %}
 
-{% macro _ids(model, chosen) %}
-{% for tally in chosen %}{{ model.tally_ids[tally.name] }}{% if not loop.last %}, {% endif %}{% endfor %}
-{% endmacro %}
-
 {% macro _scope(model, chosen) %}
 {% set counting_rows = chosen|selectattr('counts_rows')|list %}
 {% set marked = chosen|selectattr('marks_ends')|list %}
 {% if counting_rows or marked %}
 CASE
     {% if counting_rows %}
-    WHEN tally IN ({{ _ids(model, counting_rows) }}) AND value = {{ alphabet.ROW_TOKEN|literal }} THEN 'rows'
+    WHEN tally IN ({{ model.ids_of(counting_rows)|join }}) AND value = {{ alphabet.ROW_TOKEN|literal }} THEN 'rows'
     {% endif %}
     {% if marked %}
-    WHEN tally IN ({{ _ids(model, marked) }}) THEN {{ tokens.scope('value'|sql)|indent }}
+    WHEN tally IN ({{ model.ids_of(marked)|join }}) THEN {{ tokens.scope('value'|sql)|indent }}
     {% endif %}
     ELSE ''
 END

@@ -2,11 +2,12 @@
    and its values or tokens, with how many of them the model has never seen. #}
 {% import 'model/smoothing.sql' as smoothing %}
 {% import 'read/terms.sql' as terms %}
-{% set ids, absences = [], [] %}
+{% set absences = [] %}
 {% for tally in tallies %}
-{% set cell = terms.cell(tally.parts[0]) %}
-{% set is_text = model.inputs[tally.parts[0].input].reading == 'string' %}
-{% set _ = ids.append(model.tally_ids[tally.name]), absences.append("coalesce({}, '') = ''"|sql(d.trim(cell)) if is_text else '{} IS NULL'|sql(cell)) %}
+{% set cell, input = terms.cell(tally.parts[0]), model.inputs[tally.parts[0].input] %}
+{% set _ = absences.append(
+    "coalesce({}, '') = ''"|sql(d.trim(cell)) if input.reading == 'string' else '{} IS NULL'|sql(terms.number(tally.parts[0]) if input.measured else cell)
+) %}
 {% endfor %}
 {% set one = ['sqlnb_each'|sql] %}
 WITH sqlnb_head AS {{ d.once }}(
@@ -20,7 +21,7 @@ WITH sqlnb_head AS {{ d.once }}(
 sqlnb_missing AS (
     SELECT item AS tally, count(*) AS row_count, {{ d.count_if('cell'|sql) }} AS missing
     FROM (
-        {{ d.stack('sqlnb_head'|sql, one, ids, absences)|indent(8) }}
+        {{ d.stack('sqlnb_head'|sql, one, model.ids_of(tallies), absences)|indent(8) }}
     ) AS sqlnb_stacked
     GROUP BY item
 ){% if stacks %},

@@ -25,17 +25,6 @@ CASE {{ slot }}{% for each in card.slots %} WHEN {{ each }} THEN {{ pattern|sql(
 {% endif %}
 {% endmacro %}
 
-{% macro log_density(x, mean, scale, constant) %}{{ constant }} - {{ scale }} * (({{ x }} - {{ mean }}) * ({{ x }} - {{ mean }})){% endmacro %}
-
-{# One row for each of `normals`: its tally, and lists by slot of the mean, scale and constant. #}
-{% macro normals_table(card, normals) %}
-{% set rows = [] %}
-{% for normal in normals %}
-{% set _ = rows.append((card.model.tally_ids[normal.tally.name], d.doubles(normal.means), d.doubles(normal.scales), d.doubles(normal.constants))) %}
-{% endfor %}
-{{ d.values({'tally': 'INTEGER'|sql, 'means': d.double_list, 'scales': d.double_list, 'constants': d.double_list}, rows) }}
-{% endmacro %}
-
 {# A CTE that adds columns to the one before it. #}
 {% macro step(name, previous, columns) %}
 {{ name }} AS (

@@ -1,5 +1,6 @@
 {# The scoring query: one row for each row of the source, with the columns that it keeps and then the outputs. #}
 
+{% import 'predict/classes.sql' as classes %}
 {% import 'predict/ranks.sql' as ranks %}
 {% import 'predict/reasons.sql' as reasons %}
 {% import 'predict/scores.sql' as scores %}
@@ -17,8 +18,8 @@
 {% macro output(query, column) %}
 {% if column.kind == 'prediction' %}{{ class_at(query.card.model, 'sqlnb_best_{}'|sql(column.number)) }}
 {% elif column.kind == 'probability' %}sqlnb_share_{{ column.number }} / sqlnb_norm
-{% elif column.kind == 'p' %}{{ ranks.probability(column.number) }}
-{% elif column.kind == 'score' %}sqlnb_score_{{ column.number }}
+{% elif column.kind == 'p' %}{{ ranks.probability(query.card, column.number) }}
+{% elif column.kind == 'score' %}{{ classes.score(query.card, column.number) }}
 {% elif column.kind == 'reasons' %}coalesce(sqlnb_reasons, '')
 {% else %}sqlnb_evidence
 {% endif %}

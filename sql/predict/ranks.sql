@@ -2,49 +2,41 @@
    adds sqlnb_top (the highest score), sqlnb_norm (the sum of exp(score - top)), and for each place sqlnb_best_<place>
    (a slot) and sqlnb_share_<place> (its exp(score - top)). A tie goes to the first slot, whatever the rounding. #}
 
+{% import 'predict/classes.sql' as classes %}
 {% import 'predict/parts.sql' as parts %}
 
-{% macro share(slot) %}{{ d.exp('sqlnb_score_{} - sqlnb_top'|sql(slot)) }}{% endmacro %}
-{% macro probability(slot) %}{{ share(slot) }} / sqlnb_norm{% endmacro %}
+{% macro share(score) %}{{ d.exp('{} - sqlnb_top'|sql(score)) }}{% endmacro %}
+{% macro probability(card, slot) %}{{ share(classes.score(card, slot)) }} / sqlnb_norm{% endmacro %}
 
-{% macro _first_at(card, pattern, top) %}
-CASE
-    {% for slot in card.slots %}
-    WHEN {{ pattern|sql(slot) }} >= {{ top }} - 1e-11 THEN {{ slot }}
-    {% endfor %}
-END
-{% endmacro %}
-
-{# The best slot that is not `taken`, as the column `name`. #}
+{# The best slot that is not `taken`, as the column `name`, and its score as <name>_top. #}
 {% macro _next_best(card, previous, taken, name) %}
-{% set left = name ~ '_left_{}' %}
-{% set masked = [] %}
-{% for slot in card.slots %}
-{% set _ = masked.append('CASE WHEN {} NOT IN ({}) THEN sqlnb_score_{} END AS {}'|sql(slot, taken|join, slot, left|sql(slot))) %}
-{% endfor %}
-{{ parts.step('{}_left'|sql(name), previous, masked) }},
+{% set top %}
+{% call(score, slot) classes.greatest(card) %}CASE WHEN {{ slot }} NOT IN ({{ taken|join }}) THEN {{ score }} END{% endcall %} AS {{ name }}_top
+{% endset %}
+{% set best %}
+{% call(score, slot) classes.first(card) %}{{ score }} >= {{ name }}_top - 1e-11 AND {{ slot }} NOT IN ({{ taken|join }}){% endcall %} AS {{ name }}
+{% endset %}
+{{ parts.step('{}_peak'|sql(name), previous, [top]) }},
 
-{{ parts.step('{}_peak'|sql(name), '{}_left'|sql(name), ['greatest({}) AS {}_top'|sql(parts.each_slot(card, left), name)]) }},
-
-{{ parts.step(name, '{}_peak'|sql(name), ['{} AS {}'|sql(_first_at(card, left, '{}_top'|sql(name)), name)]) }}
+{{ parts.step(name, '{}_peak'|sql(name), [best]) }}
 {% endmacro %}
 
 {% macro ranks(query) %}
 {% set card = query.card %}
-{% set shares = [] %}
-{% for slot in card.slots %}{% set _ = shares.append(share(slot)) %}{% endfor %}
-{% set norm = '{} AS sqlnb_norm'|sql(parts.total(shares)|indent) %}
-{{ parts.step('sqlnb_peaks'|sql, 'sqlnb_scores'|sql, ['greatest({}) AS sqlnb_top'|sql(parts.each_slot(card, 'sqlnb_score_{}'))]) }},
+{% set top %}{% call(score, slot) classes.greatest(card) %}{{ score }}{% endcall %} AS sqlnb_top{% endset %}
+{% set norm %}{% call(score, slot) classes.total(card) %}{{ share(score) }}{% endcall %} AS sqlnb_norm{% endset %}
+{{ parts.step('sqlnb_peaks'|sql, 'sqlnb_scores'|sql, [top]) }},
 
 {% if query.threshold is none %}
-{{ parts.step('sqlnb_best_1'|sql, 'sqlnb_peaks'|sql, [norm, '{} AS sqlnb_best_1'|sql(_first_at(card, 'sqlnb_score_{}', 'sqlnb_top'|sql))]) }},
+{% set best %}{% call(score, slot) classes.first(card) %}{{ score }} >= sqlnb_top - 1e-11{% endcall %} AS sqlnb_best_1{% endset %}
+{{ parts.step('sqlnb_best_1'|sql, 'sqlnb_peaks'|sql, [norm, best]) }},
 {% else %}
 {{ parts.step('sqlnb_norms'|sql, 'sqlnb_peaks'|sql, [norm]) }},
 
 {{ _next_best(card, 'sqlnb_norms'|sql, [query.positive], 'sqlnb_other'|sql) }},
 
 {{ parts.step('sqlnb_best_1'|sql, 'sqlnb_other'|sql, [
-    'CASE WHEN {} >= {} THEN {} ELSE sqlnb_other END AS sqlnb_best_1'|sql(probability(query.positive), query.threshold|literal, query.positive)
+    'CASE WHEN {} >= {} THEN {} ELSE sqlnb_other END AS sqlnb_best_1'|sql(probability(card, query.positive), query.threshold|literal, query.positive)
 ]) }},
 {% endif %}
 
@@ -57,8 +49,7 @@ END
 {% set _ = taken.append(best) %}
 {% endif %}
 {% set is_top = place == 1 and query.threshold is none %}
-{% set best_share = 1 if is_top else d.exp('{} - sqlnb_top'|sql(parts.pick(card, 'sqlnb_score_{}', best))) %}
-{% set _ = best_shares.append('{} AS sqlnb_share_{}'|sql(best_share, place)) %}
+{% set _ = best_shares.append('{} AS sqlnb_share_{}'|sql(1 if is_top else share(classes.score(card, best)), place)) %}
 {% endfor %}
 sqlnb_ranked AS {% if query.stacks_reasons %}{{ d.once }}{% endif %}(
     SELECT {{ best_shares|join }}, {{ taken[-1] }}.*

@@ -2,6 +2,7 @@
    runner-up; with the prior, all of them add up to those log-odds. The CTEs follow those of predict/ranks.sql. #}
 
 {% import 'model/weights.sql' as weights %}
+{% import 'predict/normals.sql' as normals %}
 {% import 'predict/parts.sql' as parts %}
 {% import 'read/terms.sql' as terms %}
 
@@ -56,7 +57,7 @@ GROUP BY sqlnb_row, sqlnb_terms.tally, sqlnb_terms.value
 
 {% macro _density(place) %}
 {% set at = 'sqlnb_best_{} + 1'|sql(place) %}
-({{ parts.log_density('x'|sql, d.element('means'|sql, at), d.element('scales'|sql, at), d.element('constants'|sql, at)) }})
+({{ normals.log_density('x'|sql, d.element('means'|sql, at), d.element('scales'|sql, at), d.element('constants'|sql, at)) }})
 {% endmacro %}
 
 {% macro _measured(card) %}
@@ -102,8 +103,7 @@ floor(least(abs({{ evidence }}), {{ 1e5|literal }}) * {{ 1e5|literal }} + {{ 0.5
 {# For a wide card: the rows of sqlnb_ranked with their sqlnb_reasons, as sqlnb_explained. #}
 {% macro written_out(query) %}
 {% set card = query.card %}
-{% set ids = [] %}
-{% for tally in card.wide_tallies %}{% set _ = ids.append(card.model.tally_ids[tally.name]) %}{% endfor %}
+{% set ids = card.model.ids_of(card.wide_tallies) %}
 {% set sides, margins, strengths, sentences = [], [], [], [] %}
 {% for slot in card.slots %}
 {% set _ = sides.append('CASE {0} WHEN sqlnb_best_1 THEN {1} WHEN sqlnb_best_2 THEN -{1} ELSE 0 END AS sqlnb_side_{0}'|sql(slot, 1.0|literal)) %}
@@ -132,7 +132,7 @@ floor(least(abs({{ evidence }}), {{ 1e5|literal }}) * {{ 1e5|literal }} + {{ 0.5
 {% for each in card.wide_tallies %}
 {% set id = ids[loop.index0] %}
 {% set _ = evidence.append('WHEN {0} THEN sqlnb_margin_{0}'|sql(id)) %}
-{% set _ = numbers.append('WHEN {} THEN {}'|sql(id, terms.cell(each.parts[0]))) if each.form == 'moments' else values.append('WHEN {} THEN {}'|sql(id, terms.key(card.model, each))) %}
+{% set _ = numbers.append('WHEN {} THEN {}'|sql(id, normals.x(card.by_tally[each.name]))) if each.form == 'moments' else values.append('WHEN {} THEN {}'|sql(id, terms.key(card.model, each))) %}
 {% endfor %}
 {% for name, branches, type in [('value', values, d.text), ('x', numbers, d.double), ('evidence', evidence, d.double)] %}
 {% set chosen = 'CASE {} {} END'|sql(tally, branches|join(' ')) if branches else 'CAST(NULL AS {})'|sql(type) %}

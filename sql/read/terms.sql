@@ -4,13 +4,14 @@
 {% import 'read/tokens.sql' as tokens %}
 
 {% macro cell(part) %}sqlnb_in_{{ part.input }}{% endmacro %}
+{% macro number(part) %}{{ values.finite(cell(part)) }}{% endmacro %}
 
 {# What tells a part's values apart most cheaply: a bin's number from 0, or the cell before it is cleaned. #}
 {% macro raw(model, tally, part) %}
 {% if part.edges is not none %}
-CASE WHEN {{ cell(part) }} IS NOT NULL THEN {{ d.bin(cell(part), part.edges) }} END
+CASE WHEN {{ values.is_finite(cell(part)) }} THEN {{ d.bin(cell(part), part.edges) }} END
 {% elif tally.form == 'flag' and model.inputs[part.input].measured %}
-CASE WHEN {{ cell(part) }} > 0 THEN 'true' WHEN {{ cell(part) }} <= 0 THEN 'false' END
+CASE WHEN {{ values.is_finite(cell(part)) }} THEN CASE WHEN {{ cell(part) }} > 0 THEN 'true' ELSE 'false' END END
 {% else %}
 {{ cell(part) }}
 {% endif %}
@@ -29,26 +30,78 @@ CASE WHEN {{ cell(part) }} > 0 THEN 'true' WHEN {{ cell(part) }} <= 0 THEN 'fals
 {% endfor %}
 {% endmacro %}
 
-{# Strings are cleaned after stacking, by one expression, since thousands of them are slow to plan. #}
-{% macro _keyed(model, tallies, relation, carried, loose) %}
-{% set strings, others = [], [] %}
-{% for tally in tallies %}
-{% set is_string = tally.parts|length == 1 and model.inputs[tally.parts[0].input].reading == 'string' %}
-{% set _ = (strings if is_string else others).append(tally) %}
-{% endfor %}
-{% for group in [strings, others] if group %}
-{% set ids, cells = [], [] %}
-{% for tally in group %}
-{% set _ = ids.append(model.tally_ids[tally.name]), cells.append(cell(tally.parts[0]) if group is sameas strings else key(model, tally)) %}
-{% endfor %}
-SELECT {{ carried|join }}, item AS tally, {{ key(model, group[0], ['cell'|sql], loose) if group is sameas strings else 'cell'|sql }} AS value, 1 AS times
+{# One row for each row of `relation` and each of `parts`: the carried columns, `item` from `items`, and x. #}
+{% macro stacked_numbers(relation, carried, items, parts) %}
+{% set cells = [] %}
+{% for part in parts %}{% set _ = cells.append(cell(part)) %}{% endfor %}
+SELECT {{ carried|join }}, item, {{ values.finite('cell'|sql) }} AS x
 FROM (
-    {{ d.stack(relation, carried, ids, cells)|indent }}
+    {{ d.stack(relation, carried, items, cells)|indent }}
 ) AS sqlnb_stacked
-{% if not loop.last %}
-UNION ALL
+{% endmacro %}
+
+{# Thousands of expressions are slow to plan, so strings are cleaned after stacking, by one. #}
+{% macro _strings(model, tallies, relation, carried, loose) %}
+{% set cells = [] %}
+{% for tally in tallies %}{% set _ = cells.append(cell(tally.parts[0])) %}{% endfor %}
+SELECT {{ carried|join }}, item AS tally, {{ key(model, tallies[0], ['cell'|sql], loose) }} AS value, 1 AS times
+FROM (
+    {{ d.stack(relation, carried, model.ids_of(tallies), cells)|indent }}
+) AS sqlnb_stacked
+{% endmacro %}
+
+{# Numbers too are binned after stacking. Each tally has `size` places in one list of lower edges, and one more for
+   NULL. `item` starts at its first place, and a binary search moves it to the last edge that is not above x. #}
+{% macro _binned(model, tallies, size, relation, carried) %}
+{% set starts, edges, ids, keys = [], [], [], [] %}
+{% for tally in tallies %}
+{% set part, padding = tally.parts[0], size - tally.parts[0].ranges|length %}
+{% set _ = starts.append(edges|length + 1), edges.extend([0.0] + part.edges|list + [1e300] * (padding + 1)) %}
+{% set _ = ids.extend([model.tally_ids[tally.name]] * (size + 1)), keys.extend(part.ranges + [none] * padding + [alphabet.NULL_KEY if tally.counts_null else none]) %}
+{% endfor %}
+{% set search = namespace(rows=stacked_numbers(relation, carried, starts, tallies|map(attribute='parts.0'))) %}
+{% for level in range(size.bit_length() - 1)|reverse %}
+{% set edge = d.element(d.shared(d.doubles(edges)), 'item + {}'|sql(2 ** level)) %}
+{% set search.rows %}
+SELECT {{ carried|join }}, x, item + {{ 2 ** level }} * CAST(x >= {{ edge }} AS INTEGER) AS item, {{ 'item AS origin'|sql if loop.first else 'origin'|sql }}
+FROM (
+    {{ search.rows|indent }}
+    {{- d.fence }}
+) AS sqlnb_searched
+{% endset %}
+{% endfor %}
+{% set place = 'CASE WHEN x IS NULL THEN origin + {} ELSE item END'|sql(size) %}
+SELECT {{ carried|join }}, {{ d.element(d.shared(d.integers(ids)), 'origin'|sql) }} AS tally, {{ d.element(d.shared(d.texts(keys)), place) }} AS value, 1 AS times
+FROM (
+    {{ search.rows|indent }}
+) AS sqlnb_found
+{% endmacro %}
+
+{% macro _others(model, tallies, relation, carried) %}
+{% set keys = [] %}
+{% for tally in tallies %}{% set _ = keys.append(key(model, tally)) %}{% endfor %}
+SELECT {{ carried|join }}, item AS tally, cell AS value, 1 AS times
+FROM (
+    {{ d.stack(relation, carried, model.ids_of(tallies), keys)|indent }}
+) AS sqlnb_stacked
+{% endmacro %}
+
+{% macro _keyed(model, tallies, relation, carried, loose) %}
+{% set strings, others, binned, branches = [], [], {}, [] %}
+{% for tally in tallies %}
+{% set part = tally.parts[0] %}
+{% if tally.parts|length == 1 and model.inputs[part.input].reading == 'string' %}
+{% set _ = strings.append(tally) %}
+{% elif tally.is_binned %}
+{% set _ = binned.setdefault(2 ** ([part.edges|length, 2]|max).bit_length(), []).append(tally) %}
+{% else %}
+{% set _ = others.append(tally) %}
 {% endif %}
 {% endfor %}
+{% if strings %}{% set _ = branches.append(_strings(model, strings, relation, carried, loose)) %}{% endif %}
+{% for size, group in binned|dictsort %}{% set _ = branches.append(_binned(model, group, size, relation, carried)) %}{% endfor %}
+{% if others %}{% set _ = branches.append(_others(model, others, relation, carried)) %}{% endif %}
+{{ branches|join('\nUNION ALL\n') }}
 {% endmacro %}
 
 {% macro _bag(model, tally, relation, carried, loose) %}
@@ -65,18 +118,16 @@ FROM (
 {% endmacro %}
 
 {% macro _matrix(model, tally, relation, carried) %}
-{% set cells = [] %}
-{% for part in tally.parts %}{% set _ = cells.append(cell(part)) %}{% endfor %}
 {% set negative = "'Column ' || item || ' holds a negative count. Mend it, or give the column another kind.'"|sql %}
 SELECT
     {{ carried|join }},
     {{ model.tally_ids[tally.name] }} AS tally,
     item AS value,
-    CASE WHEN cell >= 0 THEN cell ELSE {{ d.fail(negative, d.double) }} END AS times
+    CASE WHEN x >= 0 THEN x ELSE {{ d.fail(negative, d.double) }} END AS times
 FROM (
-    {{ d.stack(relation, carried, model.columns_of(tally)|map('literal')|list, cells)|indent }}
-) AS sqlnb_stacked
-WHERE cell IS NOT NULL
+    {{ stacked_numbers(relation, carried, model.columns_of(tally)|map('literal')|list, tally.parts)|indent }}
+) AS sqlnb_numbers
+WHERE x IS NOT NULL
 {% endmacro %}
 
 {# One row for each term: the carried columns, tally, value, and how many times its evidence counts.
@@ -90,11 +141,9 @@ WHERE cell IS NOT NULL
 
 {# One row for each number of the gaussian tallies: the carried columns, tally and x. #}
 {% macro numbers(model, tallies, relation, carried) %}
-{% set ids, cells = [], [] %}
-{% for tally in tallies %}{% set _ = ids.append(model.tally_ids[tally.name]), cells.append(cell(tally.parts[0])) %}{% endfor %}
-SELECT {{ carried|join }}, item AS tally, cell AS x
+SELECT {{ carried|join }}, item AS tally, x
 FROM (
-    {{ d.stack(relation, carried, ids, cells)|indent }}
+    {{ stacked_numbers(relation, carried, model.ids_of(tallies), tallies|map(attribute='parts.0'))|indent }}
 ) AS sqlnb_stacked
-WHERE cell IS NOT NULL
+WHERE x IS NOT NULL
 {% endmacro %}

@@ -3,7 +3,10 @@
 
 {% import 'sources/notation.sql' as notation %}
 
+{% set exact_families = ['integer', 'double'] %}
 {% set numeric_families = ['integer', 'float', 'double', 'decimal'] %}
+{% set largest_double = 1.7976931348623157e308|literal %}
+{% set bound = 1e100|literal %}
 
 {# The first of `branches`, pairs of families and SQL, that fits the column. #}
 {% macro _by_family(column, cell, branches, otherwise) %}
@@ -56,9 +59,14 @@ CASE WHEN NOT {{ _is_missing(text) }} THEN {{ d.fail(
 
 {# A double, which may not be finite. A FLOAT goes through its digits, so that its 0.1 is the 0.1 of a DOUBLE. #}
 {% macro _number(input, column, cell) %}
+{% set is_direct = not (input.missing_words or column.notation.missing) %}
+{% if is_direct and column.family in exact_families %}
+{{ cell if column.type == d.double else d.any_to_double(cell, column) }}
+{% else %}
 {% set text = _without_missing(input, column, _as_text(column, cell)) %}
 {% set parsed = 'coalesce({}, {})'|sql(d.try_double(number_text(column, text)), _unreadable(input, text, 'a number', d.double)) %}
-{{ parsed if input.missing_words or column.notation.missing else _by_family(column, cell, [(['integer', 'double'], d.any_to_double(cell, column))], parsed) }}
+{{ _by_family(column, cell, [(exact_families, d.any_to_double(cell, column))], parsed) if is_direct else parsed }}
+{% endif %}
 {% endmacro %}
 
 {% macro _seconds(input, column, cell) %}
@@ -77,13 +85,15 @@ coalesce({{ d.try_time_seconds(time_text(column, text)) }}, {{ _unreadable(input
 {{ _number(input, column, cell) if input.reading == 'number' else _seconds(input, column, cell) }}
 {% endmacro %}
 
+{% macro is_finite(x) %}abs({{ x }}) <= {{ largest_double }}{% endmacro %}
+
 {# NaN and infinity are missing. The bound keeps squares from overflowing. #}
 {% macro finite(x) %}
-CASE WHEN abs({{ x }}) <= {{ 1e100|literal }} THEN {{ x }} WHEN abs({{ x }}) <= {{ 1.7976931348623157e308|literal }} THEN sign({{ x }}) * {{ 1e100|literal }} END
+CASE WHEN abs({{ x }}) <= {{ bound }} THEN {{ x }} WHEN {{ is_finite(x) }} THEN sign({{ x }}) * {{ bound }} END
 {% endmacro %}
 
 {% macro _double_key(x) %}
-CASE WHEN abs({{ x }}) < {{ 1e18|literal }} AND {{ x }} = floor({{ x }}) THEN {{ d.as_text('CAST({} AS BIGINT)'|sql(x)) }} WHEN abs({{ x }}) <= {{ 1.7976931348623157e308|literal }} THEN {{ d.double_text(x) }} END
+CASE WHEN abs({{ x }}) < {{ 1e18|literal }} AND {{ x }} = floor({{ x }}) THEN {{ d.as_text('CAST({} AS BIGINT)'|sql(x)) }} WHEN {{ is_finite(x) }} THEN {{ d.double_text(x) }} END
 {% endmacro %}
 
 {# Whole numbers keep their digits, which a double would round above 2^53. #}
@@ -107,10 +117,12 @@ CASE WHEN lower({{ d.trim(text) }}) IN ('true', 't', 'yes', 'y', '1', '1.0') THE
 {% endmacro %}
 
 {% macro _string(input, column, cell) %}
+{% if column.family == 'string' %}{{ _as_text(column, cell) }}{% else %}
 {% set branches = [(['string', 'other'], _as_text(column, cell))] %}
 {% if input.booleans %}{% set _ = branches.append((['boolean'], _boolean_key(input, column, cell))) %}{% endif %}
 {% if input.numeric %}{% set _ = branches.append((numeric_families, _number_key(input, column, cell))) %}{% endif %}
 {{ _by_family(column, cell, branches, _wrong_type(input, cell, 'text', d.text)) }}
+{% endif %}
 {% endmacro %}
 
 {# A list's elements as text. In a text file it is written as a JSON array. #}
@@ -141,7 +153,7 @@ CASE WHEN lower({{ d.trim(text) }}) IN ('true', 't', 'yes', 'y', '1', '1.0') THE
 {# How many times a row counts. #}
 {% macro weight(input, column) %}
 {% set weight = measure(input, column, source_cell(column)) %}
-CASE WHEN {{ weight }} BETWEEN 0 AND {{ 1e100|literal }} THEN {{ weight }} ELSE {{ d.fail(
+CASE WHEN {{ weight }} BETWEEN 0 AND {{ bound }} THEN {{ weight }} ELSE {{ d.fail(
     '{} || coalesce({}, {}) || {}'|sql(
         ('The weight column %r holds '|format(column.name))|literal,
         d.as_text(source_cell(column)),

@@ -47,10 +47,17 @@ sqlnb_summaries AS (
 sqlnb_wide AS {{ d.once }}(
     SELECT
         {% for tally in tallies %}
-        {{ summary(terms.cell(tally.parts[0]), '_{}'|sql(loop.index)) }},
+        {{ summary('x_{}'|sql(loop.index), '_{}'|sql(loop.index)) }},
         {% endfor %}
         {{ groups|join }}
-    FROM sqlnb_rows
+    FROM (
+        SELECT
+            {% for tally in tallies %}
+            {{ terms.number(tally.parts[0]) }} AS x_{{ loop.index }},
+            {% endfor %}
+            {{ groups|join }}
+        FROM sqlnb_rows
+    ) AS sqlnb_numbers
     GROUP BY {{ groups|join }}
 ),
 

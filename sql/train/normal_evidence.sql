@@ -1,9 +1,9 @@
 {# The evidence of gaussian features, which leaving one row out hardly moves: sqlnb_row, position, slot, evidence. #}
 {% import 'model/smoothing.sql' as smoothing %}
 {% import 'model/weights.sql' as weights %}
-{% import 'predict/parts.sql' as parts %}
+{% import 'predict/normals.sql' as normals %}
 {% import 'read/terms.sql' as terms %}
-{% set density = parts.log_density('x'|sql, 'mean'|sql, 'scale'|sql, 'constant'|sql) %}
+{% set density = normals.log_density('x'|sql, 'mean'|sql, 'scale'|sql, 'constant'|sql) %}
 {% set positions = [] %}
 {% for tally in tallies %}{% set _ = positions.append((model.tally_ids[tally.name], tally.name, loop.index0)) %}{% endfor %}
 SELECT sqlnb_row, position, slot, round(greatest({{ density }} - max({{ density }}) OVER (PARTITION BY sqlnb_row, position), -50) * 65536) / 65536 AS evidence

@@ -6,7 +6,7 @@
 
 {# The lowest and the highest value of each of the `measured` inputs. #}
 {% macro extremes(rows, measured) %}
-SELECT {% for id in measured %}min(sqlnb_in_{{ id }}), max(sqlnb_in_{{ id }}){% if not loop.last %}, {% endif %}{% endfor %}
+SELECT {% for id in measured %}min({{ terms.number({'input': id}) }}), max({{ terms.number({'input': id}) }}){% if not loop.last %}, {% endif %}{% endfor %}
 
 FROM (
     {{ rows.sql|indent }}
@@ -23,7 +23,7 @@ FROM (
 {% for input in model.inputs %}{% set _ = cells.append('sqlnb_in_{}'|sql(loop.index0)) %}{% endfor %}
 {% for id, extent in hashed.items() %}
 {% set _ = keys.append(
-    'CAST(1 + ({} - {}) / {} AS REAL)'|sql(cells[id], extent[0]|literal, extent[1]|literal) if extent else terms.part_key(model, {'counts_null': model.inputs[id].reading != 'list'}, {'input': id, 'edges': none}, cells[id])
+    'CAST(1 + ({} - {}) / {} AS REAL)'|sql(values.finite(cells[id]), extent[0]|literal, extent[1]|literal) if extent else terms.part_key(model, {'counts_null': model.inputs[id].reading != 'list'}, {'input': id, 'edges': none}, cells[id])
 ) %}
 {% endfor %}
 {% set chance = d.element(d.doubles(odds), 'sqlnb_slot + 1'|sql) %}
@@ -40,7 +40,7 @@ WITH sqlnb_slotted AS (
 sqlnb_hashed AS (
     SELECT *, {{ d.hash(keys) }} / {{ (2.0 ** 53)|literal }} AS sqlnb_draw
     FROM {% if grouped %}(
-        SELECT {% for cell in cells %}{{ values.cleaned(model.inputs[loop.index0], cell) }} AS {{ cell }}, {% endfor %}sqlnb_slot, sum(sqlnb_weight) AS sqlnb_weight
+        SELECT {% for cell in cells %}{{ values.finite(cell) if model.inputs[loop.index0].measured else values.cleaned(model.inputs[loop.index0], cell) }} AS {{ cell }}, {% endfor %}sqlnb_slot, sum(sqlnb_weight) AS sqlnb_weight
         FROM sqlnb_slotted
         GROUP BY {{ range(1, cells|length + 2)|join }}
     ) AS {% endif %}sqlnb_slotted
@@ -68,8 +68,6 @@ WHERE sqlnb_draw < sqlnb_weight * {{ chance }}
 {# How much of the sample has each value in each class: tally, x, slot, n. A category's x is a hash of its key. #}
 {% macro histograms(model, categorical, binned, sample) %}
 {% set carried = ['sqlnb_slot'|sql, 'sqlnb_copies'|sql] %}
-{% set ids, cells = [], [] %}
-{% for tally in binned %}{% set _ = ids.append(model.tally_ids[tally.name]), cells.append(terms.cell(tally.parts[0])) %}{% endfor %}
 SELECT tally, x, sqlnb_slot AS slot, sum(sqlnb_copies) AS n
 FROM (
     {% if categorical %}
@@ -82,9 +80,9 @@ FROM (
     UNION ALL
     {% endif %}
     {% if binned %}
-    SELECT {{ carried|join }}, item AS tally, cell AS x
+    SELECT {{ carried|join }}, item AS tally, x
     FROM (
-        {{ d.stack(sample, carried, ids, cells)|indent(8) }}
+        {{ terms.stacked_numbers(sample, carried, model.ids_of(binned), binned|map(attribute='parts.0'))|indent(8) }}
     ) AS sqlnb_stacked
     {% endif %}
 ) AS sqlnb_cells

@@ -30,15 +30,11 @@ class Normal:
     densities: list[float]
 
 
-def is_binned(tally: Tally) -> bool:
-    return len(tally.parts) == 1 and tally.parts[0].edges is not None
-
-
 def numbers_per_class(tally: Tally) -> int:
     """How many numbers are fetched for the tally."""
     if tally.form == "moments":
         return _DENSITY_POINTS
-    return tally.size if is_binned(tally) else min(tally.size, _MOST_VALUES)
+    return tally.size if tally.is_binned else min(tally.size, _MOST_VALUES)
 
 
 def evidence_by_value(
@@ -48,7 +44,7 @@ def evidence_by_value(
     if not tallies:
         return {}
     model, counts = fitted.spec, fitted.statistics.counts
-    binned = list(filter(is_binned, tallies))
+    binned = [tally for tally in tallies if tally.is_binned]
     shown = engine.scratch(
         "shown", engine.sql("report/evidence:shown_values", model, tallies, binned, counts, _MOST_VALUES)
     )

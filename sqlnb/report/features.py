@@ -21,7 +21,7 @@ from sqlnb.report.charts import (
     rows_axis,
     rows_height,
 )
-from sqlnb.report.evidence import Normal, ValueEvidence, evidence_by_value, is_binned, normals, numbers_per_class
+from sqlnb.report.evidence import Normal, ValueEvidence, evidence_by_value, normals, numbers_per_class
 from sqlnb.spec import Fitted, Tally
 
 _MOST_BARS = 25
@@ -85,11 +85,11 @@ def _bars(tally: Tally, values: dict[str, ValueEvidence], negative: str, positiv
             names[value] += f" (rules out {ruled_out.pop()})"
         else:
             strengths[value] = each.evidence[positive]
-    order = list(values) if is_binned(tally) else sorted(values, key=lambda value: -strengths[value])
-    along, across = "xy" if is_binned(tally) else "yx"
+    order = list(values) if tally.is_binned else sorted(values, key=lambda value: -strengths[value])
+    along, across = "xy" if tally.is_binned else "yx"
     trace = {
         "type": "bar",
-        "orientation": "v" if is_binned(tally) else "h",
+        "orientation": "v" if tally.is_binned else "h",
         along: categories(names[value] for value in order),
         across: rounded(strengths[value] for value in order),
         "customdata": [round(sum(values[value].n.values())) for value in order],
@@ -97,11 +97,11 @@ def _bars(tally: Tally, values: dict[str, ValueEvidence], negative: str, positiv
         "hovertemplate": f"%{{{along}}}<br>evidence %{{{across}:+.2f}}<br>%{{customdata:,}} rows<extra></extra>",
     }
     layout = {
-        f"{along}axis": axis(type="category", nticks=16) if is_binned(tally) else rows_axis(len(order)),
+        f"{along}axis": axis(type="category", nticks=16) if tally.is_binned else rows_axis(len(order)),
         f"{across}axis": axis("evidence"),
     }
     note = f"Orange speaks for {positive}, blue for {negative}.{_omitted(tally, values)}"
-    return Chart(tally.name, note, [trace], layout, 260 if is_binned(tally) else rows_height(max(len(order), 4)))
+    return Chart(tally.name, note, [trace], layout, 260 if tally.is_binned else rows_height(max(len(order), 4)))
 
 
 def _heat(tally: Tally, values: dict[str, ValueEvidence], keys: list[str]) -> Chart:

@@ -39,6 +39,8 @@ class Output:
     kind: Literal["prediction", "probability", "p", "score", "reasons", "evidence"]
     # The place, from 1, of a prediction or a probability. The slot of a p or a score.
     number: int = 0
+    # The option that adds it, if it is not a prediction's own.
+    option: str = ""
 
 
 def output_columns(model: ModelSpec, dialect: Dialect, options: OutputOptions) -> list[Output]:
@@ -54,15 +56,21 @@ def output_columns(model: ModelSpec, dialect: Dialect, options: OutputOptions) -
             Output(f"{prefix}probability{suffix}", "probability", place),
         ]
     if options.get("proba"):
-        outputs += [Output(name, "p", slot) for slot, name in enumerate(_class_names(model, dialect, prefix + "p_"))]
+        outputs += [
+            Output(name, "p", slot, "proba") for slot, name in enumerate(_class_names(model, dialect, prefix + "p_"))
+        ]
     if options.get("scores"):
         outputs += [
-            Output(name, "score", slot) for slot, name in enumerate(_class_names(model, dialect, prefix + "score_"))
+            Output(name, "score", slot, "scores")
+            for slot, name in enumerate(_class_names(model, dialect, prefix + "score_"))
         ]
     if options.get("explain"):
-        outputs.append(Output(prefix + "reasons", "reasons"))
+        outputs.append(Output(prefix + "reasons", "reasons", option="explain"))
     if options.get("evidence"):
-        outputs += [Output(prefix + "runner_up", "prediction", 2), Output(prefix + "evidence", "evidence")]
+        outputs += [
+            Output(prefix + "runner_up", "prediction", 2, "evidence"),
+            Output(prefix + "evidence", "evidence", option="evidence"),
+        ]
     return outputs
 
 

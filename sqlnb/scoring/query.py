@@ -30,6 +30,8 @@ class Query:
     positive: int | None
     explain: int | Sql | None
     evidence: bool
+    # Whether the gaussians of a class are one inner product.
+    multiplies_out: bool
     ordered: bool = False
     # Rows of read/inputs.sql, and whether their row numbers hold only if they are read just once.
     inputs: Sql = field(default_factory=Sql)
@@ -94,8 +96,10 @@ class Scorer:
         explain, evidence = options.get("explain"), options.get("evidence", False)
         places = max(min(options.get("top") or 1, len(self.model.classes)), 2 if explain or evidence else 1)
         slot = None if positive is None else positive_slot(self.model, positive)
-        query = Query(self.card, places, None if threshold is None else float(threshold), slot, explain, evidence)
-        query = replace(query, cells=self._cells(query.features))
+        card, cut = self.card, None if threshold is None else float(threshold)
+        multiplies_out = self.dialect.has_inner_product and len(card.slots) > 2 and not card.stacks_normals
+        query = Query(card, places, cut, slot, explain, evidence, multiplies_out and any(card.coefficients))
+        query = replace(query, cells=self.cells(query.features))
         return query if self.standalone or self.engine.shares_ctes else self.with_weights_ahead(query)
 
     def with_weights_ahead(self, query: Query) -> Query:
@@ -106,7 +110,7 @@ class Scorer:
         weights = self.engine.sql("model/weights:of_counts", self.model, query.features, self.card.measures, counts)
         return replace(query, weights=self.engine.scratch("weights", weights))
 
-    def _cells(self, features: Sequence[Feature]) -> Sql:
+    def cells(self, features: Sequence[Feature]) -> Sql:
         tallies = self.model.tallies_of(features)
         if self._packed:
             return self._packed.cells(tallies)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
+from statistics import median
 from typing import Any, ClassVar
 
 from sqlnb import shapes
@@ -15,6 +16,8 @@ from sqlnb.spec import Feature, Fitted, ModelSpec, Tally, measures_of
 
 # Stands for any value that a part never had. No key holds it, since it is no valid Unicode.
 _UNSEEN = "\ud800"
+# Multiplying a square out loses as many digits as this has, which leaves a score right to 1e-12.
+_MOST_CANCELLED = 1e3
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,15 @@ class Normal:
     means: list[float]
     scales: list[float]
     constants: list[float]
+
+    @cached_property
+    def centre(self) -> float:
+        return median(self.means)
+
+    def coefficients(self, slot: int) -> tuple[float, float, float]:
+        """Those of z^2, z and 1, where z is x - centre."""
+        scale, offset = self.scales[slot], self.means[slot] - self.centre
+        return -scale, 2 * scale * offset, self.constants[slot] - scale * offset * offset
 
 
 @dataclass(frozen=True)
@@ -86,9 +98,19 @@ class Scorecard:
         written: list[Lookup | Normal] = [*self.lookups, *self.normals]
         return {each.tally.name: each for each in written}
 
+    @cached_property
+    def coefficients(self) -> list[list[float] | None]:
+        """For each slot, those of all normals. None for a class so narrow and far out that they would lose digits."""
+        return [
+            [number for each in self.normals for number in each.coefficients(slot)]
+            if sum(each.constants[slot] - each.coefficients(slot)[2] for each in self.normals) < _MOST_CANCELLED
+            else None
+            for slot in self.slots
+        ]
+
     @property
     def stacks_normals(self) -> bool:
-        return self.shape != "wide" and bool(self.normals)
+        return self.shape == "stacked" and bool(self.normals)
 
     @property
     def has_stacks(self) -> bool:
@@ -97,6 +119,10 @@ class Scorecard:
     @property
     def joined_aliases(self) -> list[str]:
         return [f"sqlnb_weights_{self.model.tally_ids[tally.name]}" for tally in self.joined]
+
+    @property
+    def sum_aliases(self) -> list[str]:
+        return [f"sqlnb_sums_{position}" for position in range(1, len(self.stacks) + 1)]
 
     @property
     def reason_openings(self) -> list[str]:
@@ -119,10 +145,10 @@ def build_scorecard(engine: Engine, fitted: Fitted) -> Scorecard:
     counted = model.tallies_of(features)
     normals = _normals(engine, fitted)
     shape = shapes.scoring_shape(model, [*counted, *(normal.tally for normal in normals)])
-    keyed = [tally for tally in counted if tally.is_keyed and shape == "wide"]
-    lookups = list(_lookups(engine, fitted, [each for each in features if each.tally in _maybe_small(keyed)], measures))
+    small = _maybe_small([tally for tally in counted if tally.is_keyed and shape == "wide"])
+    lookups = list(_lookups(engine, fitted, [each for each in features if each.tally in small], measures))
     written = {lookup.tally.name for lookup in lookups}
-    joined = [tally for tally in keyed if tally.name not in written][: shapes.MOST_JOINS]
+    joined = shapes.joined_tallies(model, shape, [tally for tally in counted if tally.name not in written])
     stacks = shapes.stacks_of([tally for tally in counted if tally.name not in written and tally not in joined])
     return Scorecard(model, shape, features, measures, lookups, normals, joined, stacks)
 

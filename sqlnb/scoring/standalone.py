@@ -5,31 +5,30 @@ from dataclasses import replace
 
 from sqlnb.engines import Engine
 from sqlnb.relation import SCORED_COMMENT
-from sqlnb.scoring.outputs import OutputOptions, output_columns
+from sqlnb.scoring.outputs import Output, OutputOptions, output_columns
 from sqlnb.scoring.packing import PackedCounts
-from sqlnb.scoring.query import Scorer
+from sqlnb.scoring.query import Query, Scorer
 from sqlnb.spec import Fitted, Input, Part, Tally
 from sqlnb.store import MACROS, Store
 from sqlnb.templates import Dialect, Sql
 
 _DBT_SOURCE = "sqlnb_dbt_source"
-_MACRO_OUTPUTS: dict[str, tuple[OutputOptions, dict[str, object], dict[str, str]]] = {
-    # The options that give every output, the macro's parameters, and the parameter that turns on a kind of output.
-    "predict": ({"proba": True, "scores": True}, {"proba": False, "scores": False}, {"p": "proba", "score": "scores"}),
-    "explain": ({"explain": 3, "evidence": True}, {"top": 3, "in_full": False}, {"evidence": "in_full"}),
-}
+_SCORING: OutputOptions = {"proba": True, "scores": True}
+_EXPLAINING: OutputOptions = {**_SCORING, "explain": 1, "evidence": True}
 
 
 def write_macros(store: Store, scorer: Scorer) -> None:
     engine, model = store.engine, scorer.model
-    for suffix, (options, parameters, switches) in _MACRO_OUTPUTS.items():
+
+    def planned(options: OutputOptions) -> tuple[Query, list[Output]]:
         query = scorer.reading_unknown(scorer.plan(options), engine.sql("predict/macros:source"))
-        query = replace(query, explain=query.explain and Sql("top"))
-        outputs = output_columns(model, engine.dialect, options)
-        name = store.path(model.name, suffix)
-        engine.rows(
-            scorer.render("predict/macros:table_macro", name, parameters, query, outputs, switches, SCORED_COMMENT)
-        )
+        cells = engine.sql("predict/macros:cells", model.ids_of(model.tallies_of(query.features)))
+        explain = query.explain and engine.sql("predict/macros:reason_count")
+        return replace(query, cells=cells, explain=explain), output_columns(model, engine.dialect, options)
+
+    name, counts = store.path(model.name, "predict"), scorer.cells(scorer.card.features)
+    queries = (*planned(_SCORING), *planned(_EXPLAINING))
+    engine.rows(scorer.render("predict/macros:predict_macro", name, counts, *queries, SCORED_COMMENT))
     bags = [(tally, model.inputs[tally.parts[0].input]) for tally in model.tallies if tally.form == "bag"]
     tally, column = (
         bags[0] if bags else (Tally("", "bag", (Part(0),), min_token_length=1 + model.plain), Input("", "string"))

@@ -16,7 +16,7 @@ from sqlnb.templates import Sql
 # No suffix holds an underscore, so two models never share the name of an object.
 TABLES = ("features", "priors", "counts", "moments", "bins")
 VIEWS = ("likelihoods", "gaussians")
-MACROS = ("predict", "explain", "tokens")
+MACROS = ("predict", "tokens")
 
 
 @dataclass(frozen=True)
