@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 
 from sqlnb.errors import SqlnbError
 from sqlnb.relation import Column, Relation, listed
-from sqlnb.spec import Input, ModelSpec, Tally
+from sqlnb.spec import MAX_COLUMNS, Input, ModelSpec, Tally
 from sqlnb.templates import Dialect, Sql
 
 
@@ -47,7 +48,14 @@ def read_inputs(
 ) -> Sql:
     """The inputs, beside the `extras` (names and their SQL over sqlnb_source) and, with `star`, all columns."""
     condition = None if where is None else Sql.verbatim(where)
-    return dialect.sql("read/inputs", source=source, bound=bound, extras=extras, where=condition, star=star)
+    inputs = {each.id: _read(dialect, each.input, each.column) for each in bound}
+    return dialect.sql("read/inputs", source=source, inputs=inputs, extras=extras, where=condition, star=star)
+
+
+@lru_cache(maxsize=2 * MAX_COLUMNS)
+def _read(dialect: Dialect, wanted: Input, column: Column) -> Sql:
+    """Several statements read each column, and a wide table has thousands."""
+    return dialect.sql("read/values:read", wanted, column)
 
 
 def source_cell(dialect: Dialect, column: Column) -> Sql:

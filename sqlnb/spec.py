@@ -163,6 +163,10 @@ class ModelSpec:
     def ids_of(self, tallies: Iterable[Tally]) -> list[int]:
         return [self.tally_ids[tally.name] for tally in tallies]
 
+    def holds_strings(self, tally: Tally) -> bool:
+        """Whether its keys are the cells of one string column."""
+        return tally.is_keyed and len(tally.parts) == 1 and self.inputs[tally.parts[0].input].reading == "string"
+
     def columns_of(self, tally: Tally) -> list[str]:
         return [self.inputs[part.input].name for part in tally.parts]
 

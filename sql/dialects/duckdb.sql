@@ -144,13 +144,21 @@ SELECT
 {% endif %}
 {% endmacro %}
 
-{# UNNEST takes time for every column that reaches it, so the cells become one list first. #}
+{# UNNEST takes time for every column that reaches it, so the cells become one list first. A very wide table has few
+   row groups to share among threads, so it is stacked in two halves. #}
 {% macro stack(relation, carried, items, cells) %}
-SELECT {{ carried|join }}, unnest({{ integers(items) if items[0] is integer else list(items) }}) AS item, unnest(sqlnb_cells) AS cell
+{% set size = items|length if items|length <= 500 else (items|length + 1) // 2 %}
+{% for first in range(0, items|length, size) %}
+{% set some = items[first:first + size] %}
+SELECT {{ carried|join }}, unnest({{ integers(some) if some[0] is integer else list(some) }}) AS item, unnest(sqlnb_cells) AS cell
 FROM (
-    SELECT {{ carried|join }}, {{ list(cells) }} AS sqlnb_cells
+    SELECT {{ carried|join }}, {{ list(cells[first:first + size]) }} AS sqlnb_cells
     FROM {{ relation }}
 )
+{% if not loop.last %}
+UNION ALL
+{% endif %}
+{% endfor %}
 {% endmacro %}
 
 {% macro current_catalog() %}SELECT current_database(){% endmacro %}

@@ -30,23 +30,26 @@ CASE WHEN {{ values.is_finite(cell(part)) }} THEN CASE WHEN {{ cell(part) }} > 0
 {% endfor %}
 {% endmacro %}
 
-{# One row for each row of `relation` and each of `parts`: the carried columns, `item` from `items`, and x. #}
-{% macro stacked_numbers(relation, carried, items, parts) %}
+{# One row for each row of `relation` and each of `parts`: the carried columns, `item` from `items`, and `cell`. #}
+{% macro stacked(relation, carried, items, parts) %}
 {% set cells = [] %}
-{% for part in parts %}{% set _ = cells.append(cell(part)) %}{% endfor %}
+{% for part in parts %}{% set _ = cells.append('sqlnb_in_{}'|sql(part.input)) %}{% endfor %}
+{{ d.stack(relation, carried, items, cells) }}
+{% endmacro %}
+
+{# The same with x, a finite number or NULL, for the cell. #}
+{% macro stacked_numbers(relation, carried, items, parts) %}
 SELECT {{ carried|join }}, item, {{ values.finite('cell'|sql) }} AS x
 FROM (
-    {{ d.stack(relation, carried, items, cells)|indent }}
+    {{ stacked(relation, carried, items, parts)|indent }}
 ) AS sqlnb_stacked
 {% endmacro %}
 
 {# Thousands of expressions are slow to plan, so strings are cleaned after stacking, by one. #}
 {% macro _strings(model, tallies, relation, carried, loose) %}
-{% set cells = [] %}
-{% for tally in tallies %}{% set _ = cells.append(cell(tally.parts[0])) %}{% endfor %}
 SELECT {{ carried|join }}, item AS tally, {{ key(model, tallies[0], ['cell'|sql], loose) }} AS value, 1 AS times
 FROM (
-    {{ d.stack(relation, carried, model.ids_of(tallies), cells)|indent }}
+    {{ stacked(relation, carried, model.ids_of(tallies), tallies|map(attribute='parts.0'))|indent }}
 ) AS sqlnb_stacked
 {% endmacro %}
 
@@ -89,11 +92,10 @@ FROM (
 {% macro _keyed(model, tallies, relation, carried, loose) %}
 {% set strings, others, binned, branches = [], [], {}, [] %}
 {% for tally in tallies %}
-{% set part = tally.parts[0] %}
-{% if tally.parts|length == 1 and model.inputs[part.input].reading == 'string' %}
+{% if model.holds_strings(tally) %}
 {% set _ = strings.append(tally) %}
 {% elif tally.is_binned %}
-{% set _ = binned.setdefault(2 ** ([part.edges|length, 2]|max).bit_length(), []).append(tally) %}
+{% set _ = binned.setdefault(2 ** ([tally.parts[0].edges|length, 2]|max).bit_length(), []).append(tally) %}
 {% else %}
 {% set _ = others.append(tally) %}
 {% endif %}

@@ -19,7 +19,7 @@ CASE {% for families, branch in branches %}WHEN {{ d.has_family(cell, families) 
 {% endif %}
 {% endmacro %}
 
-{% macro _as_text(column, cell) %}{{ cell if column.type == d.text else d.as_text(cell) }}{% endmacro %}
+{% macro as_text(column, cell) %}{{ cell if column.type == d.text else d.as_text(cell) }}{% endmacro %}
 
 {# The message takes nothing from the cell but its not being constant, which a planner might evaluate ahead. #}
 {% macro _wrong_type(input, cell, wanted, type) %}
@@ -63,14 +63,14 @@ CASE WHEN NOT {{ _is_missing(text) }} THEN {{ d.fail(
 {% if is_direct and column.family in exact_families %}
 {{ cell if column.type == d.double else d.any_to_double(cell, column) }}
 {% else %}
-{% set text = _without_missing(input, column, _as_text(column, cell)) %}
+{% set text = _without_missing(input, column, as_text(column, cell)) %}
 {% set parsed = 'coalesce({}, {})'|sql(d.try_double(number_text(column, text)), _unreadable(input, text, 'a number', d.double)) %}
 {{ _by_family(column, cell, [(exact_families, d.any_to_double(cell, column))], parsed) if is_direct else parsed }}
 {% endif %}
 {% endmacro %}
 
 {% macro _seconds(input, column, cell) %}
-{% set text = _without_missing(input, column, d.moment_text(cell) if column.family == 'unknown' else _as_text(column, cell)) %}
+{% set text = _without_missing(input, column, d.moment_text(cell) if column.family == 'unknown' else as_text(column, cell)) %}
 {% if input.reading == 'timestamp' and column.family == 'timestamp' %}
 {{ d.epoch(cell) }}
 {% elif input.reading == 'timestamp' %}
@@ -98,7 +98,7 @@ CASE WHEN abs({{ x }}) < {{ 1e18|literal }} AND {{ x }} = floor({{ x }}) THEN {{
 
 {# Whole numbers keep their digits, which a double would round above 2^53. #}
 {% macro _number_key(input, column, cell) %}
-{% set text = _without_missing(input, column, _as_text(column, cell)) %}
+{% set text = _without_missing(input, column, as_text(column, cell)) %}
 {% set digits = d.trim(number_text(column, text)) %}
 {% if column.family == 'integer' %}{{ text }}{% else %}
 CASE WHEN {{ d.matches(digits, '^-?[1-9][0-9]*([.]0*)?$') }} THEN split_part({{ digits }}, '.', 1) {% if input.takes_words -%}
@@ -107,7 +107,7 @@ WHEN NOT {{ _is_missing(text) }} AND ({{ d.try_double(digits) }} IS NULL OR {{ d
 {% endmacro %}
 
 {% macro _boolean_key(input, column, cell) %}
-{% set text = _as_text(column, cell) %}
+{% set text = as_text(column, cell) %}
 {% set spelled = input.booleans or ('true', 'false') %}
 {% set typed = "CASE {} WHEN 'true' THEN {} WHEN 'false' THEN {} END"|sql(text, spelled[0]|literal, spelled[1]|literal) %}
 {% set parsed %}
@@ -117,8 +117,8 @@ CASE WHEN lower({{ d.trim(text) }}) IN ('true', 't', 'yes', 'y', '1', '1.0') THE
 {% endmacro %}
 
 {% macro _string(input, column, cell) %}
-{% if column.family == 'string' %}{{ _as_text(column, cell) }}{% else %}
-{% set branches = [(['string', 'other'], _as_text(column, cell))] %}
+{% if column.family == 'string' %}{{ as_text(column, cell) }}{% else %}
+{% set branches = [(['string', 'other'], as_text(column, cell))] %}
 {% if input.booleans %}{% set _ = branches.append((['boolean'], _boolean_key(input, column, cell))) %}{% endif %}
 {% if input.numeric %}{% set _ = branches.append((numeric_families, _number_key(input, column, cell))) %}{% endif %}
 {{ _by_family(column, cell, branches, _wrong_type(input, cell, 'text', d.text)) }}
@@ -149,6 +149,8 @@ CASE WHEN lower({{ d.trim(text) }}) IN ('true', 't', 'yes', 'y', '1', '1.0') THE
 {% macro key(input, column, cell) %}{{ cleaned(input, value(input, column, cell)) }}{% endmacro %}
 
 {% macro source_cell(column) %}sqlnb_source.{{ column.name|ident }}{% endmacro %}
+
+{% macro read(input, column) %}{{ (measure if input.measured else value)(input, column, source_cell(column)) }}{% endmacro %}
 
 {# How many times a row counts. #}
 {% macro weight(input, column) %}

@@ -34,13 +34,26 @@ GROUP BY {{ raws|join }}, {{ groups }}
 {{ regrouped(tally.name|literal, terms.key(model, tally, raws), counted) }}
 {% endmacro %}
 
+{% macro feature_of(tally) %}{{ d.element(d.shared(d.texts(model.tallies|map(attribute='name'))), '{} + 1'|sql(tally)) }}{% endmacro %}
+
+{% macro count_strings(tallies) %}
+{% set counted %}
+SELECT item, cell, {{ groups }}, {{ rows.total }} AS n
+FROM (
+    {{ terms.stacked('sqlnb_rows'|sql, ['sqlnb_label'|sql] + fold + weight, model.ids_of(tallies), tallies|map(attribute='parts.0'))|indent }}
+) AS sqlnb_stacked
+GROUP BY item, cell, {{ groups }}
+{% endset %}
+{{ regrouped(feature_of('item'|sql), terms.key(model, tallies[0], ['cell'|sql]), counted) }}
+{% endmacro %}
+
 {# Counts the terms of `relation`, whose rows have a class and weigh `n`, or 1. #}
 {% macro count_terms(tallies, relation, n) %}
 {% set amount = ([n] if n else []) + (['times'|sql] if tallies[0].form == 'matrix' else []) %}
 {% set total = 'sum({})'|sql(amount|join(' * ')) if amount else 'count(*)'|sql %}
 {% set keys = ['value'|sql, 'class'|sql] + fold %}
 SELECT
-    {{ tallies[0].name|literal if tallies|length == 1 else d.element(d.texts(model.tallies|map(attribute='name')), 'tally + 1'|sql) }} AS feature,
+    {{ tallies[0].name|literal if tallies|length == 1 else feature_of('tally'|sql) }} AS feature,
     {{ keys|join }},
     {{ d.as_double(total) }} AS n
 FROM (
@@ -72,6 +85,7 @@ HAVING CASE WHEN {{ total }} > 0 THEN value END IS NOT NULL
 
 {% set branches = [] %}
 {% for tally in separate %}{% set _ = branches.append(count_one(tally)) %}{% endfor %}
+{% if strings %}{% set _ = branches.append(count_strings(strings)) %}{% endif %}
 {% for tallies in stacks %}
 {% set tally = tallies[0] %}
 {% set by_chunks = tally.form == 'bag' and tally.ngrams == 1 and not tally.once_a_row and model.inputs[tally.parts[0].input].reading != 'list' %}

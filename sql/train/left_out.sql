@@ -1,5 +1,6 @@
 {# The evidence that each of `features` (by position) gives each of `slots` for each row of the sample, from counts
-   that the row is taken out of: sqlnb_row, position, and a column for each slot. Class totals stay whole, or they would
+   that the row is taken out of: sqlnb_row, position, and a column for each slot; if `pooled`, their sum at position 0.
+   Class totals stay whole, or they would
    give the row's class away. Terms are rounded to a binary fraction, so that their sum does not depend on their order. #}
 {% import 'model/formulas.sql' as formulas %}
 {% import 'model/smoothing.sql' as smoothing %}
@@ -73,7 +74,7 @@ sqlnb_reduced AS (
 
 SELECT
     sqlnb_row,
-    position
+    {{ 0 if pooled else 'position'|sql }} AS position
     {%- for slot in slots %},
     sum(floor(evidence_{{ slot }} * {{ grain }} + {{ 0.5|literal }})) / {{ grain }} AS evidence_{{ slot }}
     {%- endfor %}
@@ -97,4 +98,4 @@ FROM (
     WHERE scope = 'rows'
     {% endif %}
 ) AS sqlnb_evidence
-GROUP BY sqlnb_row, position
+GROUP BY sqlnb_row{% if not pooled %}, position{% endif %}

@@ -3,8 +3,8 @@
 {% import 'read/values.sql' as values %}
 {% set items, cells = [], [] %}
 {% for column in columns %}
-{% set text = d.as_text('sqlnb_head.{}'|sql(column.name|ident)) %}
-{% set text = "CASE WHEN sqlnb_head.{} IS NOT NULL THEN '_' END"|sql(column.name|ident) if column.name in counted_only else text %}
+{% set cell = 'sqlnb_head.{}'|sql(column.name|ident) %}
+{% set text = "CASE WHEN {} IS NOT NULL THEN '_' END"|sql(cell) if column.name in counted_only else values.as_text(column, cell) %}
 {% set _ = items.append(loop.index0), cells.append(values.time_text(column, values.number_text(column, text)) if column.notation.respells else text) %}
 {% endfor %}
 {% set iso_date = '^[0-9]{4}-[0-9]{1,2}-[0-9]{1,2}([ T][0-9].*)?$' %}
@@ -22,10 +22,14 @@ WITH sqlnb_head AS (
 ),
 
 sqlnb_cells AS (
-    SELECT item, {{ d.trim('substr(cell, 1, 200)'|sql) }} AS cell, count(*) AS n
+    SELECT item, {{ d.trim('substr(cell, 1, 200)'|sql) }} AS cell, sum(n) AS n
     FROM (
-        {{ d.stack('sqlnb_head'|sql, ['sqlnb_one'|sql], items, cells)|indent(8) }}
-    ) AS sqlnb_stacked
+        SELECT item, cell, count(*) AS n
+        FROM (
+            {{ d.stack('sqlnb_head'|sql, ['sqlnb_one'|sql], items, cells)|indent(12) }}
+        ) AS sqlnb_stacked
+        GROUP BY item, cell
+    ) AS sqlnb_untrimmed
     GROUP BY 1, 2
 ),
 

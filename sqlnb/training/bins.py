@@ -1,8 +1,9 @@
 """Choose each column's bins, and measure what a column alone says about the label, from the sample's histograms."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -80,8 +81,24 @@ def histograms(engine: Engine, model: ModelSpec, sample: Sample) -> dict[str, Hi
     ids, values, slots, n = engine.arrays(
         engine.sql("train/sample:histograms", model, categorical, binned, sample.table)
     )
-    pieces = (np.split(column, np.flatnonzero(np.diff(ids)) + 1) for column in (values, slots.astype(np.int64), n))
-    return {tally.name: Histogram(*piece, len(model.classes)) for tally, *piece in zip(tallies, *pieces, strict=True)}  # type: ignore[call-arg]
+    ends = np.searchsorted(ids, model.ids_of(tallies), side="right").tolist()
+    return {
+        tally.name: Histogram(values[start:end], slots[start:end].astype(np.int64), n[start:end], len(model.classes))
+        for tally, (start, end) in zip(tallies, pairwise([0, *ends]), strict=True)
+    }
+
+
+def with_bins(model: ModelSpec, seen: dict[str, Histogram]) -> tuple[ModelSpec, dict[str, float]]:
+    """The model with edges for its binned tallies, and what each keyed tally gains over the prior."""
+    tallies, gains = [], {}
+    for tally in model.tallies:
+        if tally.name in seen and tally.parts[0].edges is None:
+            gains[tally.name] = seen[tally.name].gain()
+        elif tally.name in seen:
+            edges, gains[tally.name] = seen[tally.name].best_edges()
+            tally = replace(tally, parts=(cut(model, tally.parts[0], edges),))
+        tallies.append(tally)
+    return replace(model, tallies=tuple(tallies)), gains
 
 
 def cut(model: ModelSpec, part: Part, edges: Floats) -> Part:

@@ -29,7 +29,9 @@ def count_values(
         return engine.scratch("counts", engine.sql("train/statistics:no_counts", rows.folded))
     keyed = [tally for tally in counted if tally.is_keyed]
     separate = keyed if shapes.count_separately(keyed, rows.small) else []
-    stacks = shapes.stacks_of([tally for tally in counted if not (separate and tally.is_keyed)])
+    strings = [] if separate else [tally for tally in keyed if model.holds_strings(tally)]
+    apart = {tally.name for tally in separate + strings}
+    stacks = shapes.stacks_of([tally for tally in counted if tally.name not in apart])
     return engine.scratch(
         "counts",
         engine.sql(
@@ -37,6 +39,7 @@ def count_values(
             model=model,
             rows=rows.needed_by(counted),
             separate=separate,
+            strings=strings,
             stacks=stacks,
             vocabularies=vocabularies,
         ),

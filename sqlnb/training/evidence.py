@@ -29,32 +29,44 @@ def affordable_rows(engine: Engine, fitted: Fitted, features: Sequence[Feature],
 
 def left_out_evidence(engine: Engine, fitted: Fitted, features: Sequence[Feature], sample: Sample) -> Floats:
     """By feature, class and row."""
-    model, statistics = fitted.spec, fitted.statistics
-    classes = range(len(model.classes))
-    evidence = np.zeros((len(features), len(classes), len(sample.slots)))
-    places = np.zeros(sample.numbers[-1] + 1, dtype=np.int64)
-    places[sample.numbers] = np.arange(len(sample.numbers))
+    evidence = np.zeros((len(features), len(fitted.spec.classes), len(sample.slots)))
     is_gaussian = np.array([feature.kind == "gaussian" for feature in features], dtype=bool)
-
     if counted := list(compress(features, ~is_gaussian)):
-        context = {
-            "measures": measures_of(counted),
-            "stacks": stacks_of(model.tallies_of(counted)),
-            "sample": sample.table,
-        }
-        for slots in (classes[first : first + _SLOTS_A_QUERY] for first in classes[::_SLOTS_A_QUERY]):
-            select = engine.sql(
-                "train/left_out", model=model, features=counted, counts=statistics.counts, slots=slots, **context
-            )
-            numbers, positions, *columns = engine.arrays(select)
-            evidence[np.flatnonzero(~is_gaussian)[positions], slots.start : slots.stop, places[numbers]] = np.transpose(
-                columns
-            )
-    if tallies := model.tallies_of(compress(features, is_gaussian)):
-        gaussians = engine.sql("model/weights:gaussians", model, statistics.moments)
+        evidence[~is_gaussian] = _counted_evidence(engine, fitted, counted, sample, pooled=False)
+    if tallies := fitted.spec.tallies_of(compress(features, is_gaussian)):
+        gaussians = engine.sql("model/weights:gaussians", fitted.spec, fitted.statistics.moments)
         select = engine.sql(
-            "train/normal_evidence", model=model, tallies=tallies, gaussians=gaussians, sample=sample.table
+            "train/normal_evidence", model=fitted.spec, tallies=tallies, gaussians=gaussians, sample=sample.table
         )
-        numbers, positions, found_slots, values = engine.arrays(select)
-        evidence[np.flatnonzero(is_gaussian)[positions], found_slots, places[numbers]] = values
+        numbers, positions, slots, values = engine.arrays(select)
+        evidence[np.flatnonzero(is_gaussian)[positions], slots, sample.places[numbers]] = values
+    return evidence
+
+
+def pooled_evidence(engine: Engine, fitted: Fitted, features: Sequence[Feature], sample: Sample) -> Floats:
+    """The same for counted features together, as if they were one."""
+    return _counted_evidence(engine, fitted, features, sample, pooled=True)
+
+
+def _counted_evidence(
+    engine: Engine, fitted: Fitted, features: Sequence[Feature], sample: Sample, *, pooled: bool
+) -> Floats:
+    model, classes = fitted.spec, range(len(fitted.spec.classes))
+    evidence = np.zeros((1 if pooled else len(features), len(classes), len(sample.slots)))
+    for slots in (classes[first : first + _SLOTS_A_QUERY] for first in classes[::_SLOTS_A_QUERY]):
+        select = engine.sql(
+            "train/left_out",
+            model=model,
+            features=features,
+            measures=measures_of(features),
+            stacks=stacks_of(model.tallies_of(features)),
+            counts=fitted.statistics.counts,
+            sample=sample.table,
+            slots=slots,
+            pooled=pooled,
+        )
+        numbers, positions, *columns = engine.arrays(select)
+        places = sample.places[numbers]
+        for slot, column in zip(slots, columns, strict=True):
+            evidence[positions, slot, places] = column
     return evidence

@@ -11,7 +11,7 @@ from sqlnb.engines import Engine
 from sqlnb.spec import ModelSpec, Tally
 from sqlnb.training.bins import Histogram, cut
 from sqlnb.training.kinds import unused_name
-from sqlnb.training.sample import Floats, Sample
+from sqlnb.training.weights import Weighing
 
 MOST_PAIRS = 8
 _MOST_COLUMNS = 30
@@ -23,12 +23,12 @@ _SIGNIFICANCE = 3.0
 def candidate_pairs(
     engine: Engine,
     model: ModelSpec,
-    sample: Sample,
+    weighing: Weighing,
     strongest: list[Tally],
     histograms: dict[str, Histogram],
-    probabilities: Floats,
 ) -> list[Tally]:
-    """The pairs among the `strongest` columns that explain most of the residuals of `probabilities`."""
+    """The pairs among the `strongest` columns that explain most of the residuals of `weighing`."""
+    sample, probabilities = weighing.sample, weighing.fit.probabilities
     classes, rows = probabilities.shape
     residuals = -probabilities
     residuals[sample.slots, np.arange(rows)] += 1

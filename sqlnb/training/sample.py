@@ -1,6 +1,7 @@
 """The seeded sample that bins, pairs and weights are chosen on."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,6 +30,11 @@ class Sample:
     slots: Integers
     copies: Floats
     is_everything: bool
+
+    @cached_property
+    def places(self) -> Integers:
+        """By sqlnb_row, where a row stands in the arrays."""
+        return np.searchsorted(self.numbers, np.arange(self.numbers[-1] + 1))
 
 
 def draw_sample(engine: Engine, model: ModelSpec, rows: Rows) -> Sample:
