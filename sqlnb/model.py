@@ -196,7 +196,7 @@ class Model:
         if stamp is None or stamp != self._current.stamp or self._current.few_rows is None:
             with self._open("read") as store:
                 loaded = self._current
-                loaded.few_rows = loaded.few_rows or FewRowsScorer(loaded.stored.fitted, self._scorer(store).card)
+                loaded.few_rows = loaded.few_rows or FewRowsScorer(self._scorer(store))
                 loaded.stamp = stamp
         return self._current.few_rows and self._current.few_rows.score(rows, pick(OutputOptions, options))
 

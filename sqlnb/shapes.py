@@ -18,6 +18,10 @@ MOST_DENSE_WEIGHTS = 40_000_000
 # A lookup by position in a list beats a join up to about this many values.
 MOST_INLINE_VALUES = 64
 MOST_JOINS = 24
+# With more classes, an inner product adds up their gaussians sooner.
+MOST_WRITTEN_OUT_CLASSES = 4
+# With more values, cleaning every cell is quicker than grouping twice, before and after cleaning.
+MOST_REPEATING_VALUES = 4_000
 
 
 def count_separately(tallies: Sequence[Tally], few_rows: bool) -> bool:

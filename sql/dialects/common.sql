@@ -65,8 +65,6 @@ COMMENT ON COLUMN {{ table }}.{{ column|ident }} IS {{ comment|literal }}
 {% macro join_texts(texts, separator) %}concat_ws({{ separator|literal }}, {{ texts|join }}){% endmacro %}
 {# A value of unknown type as text that keeps its moment, if it is a time. #}
 {% macro moment_text(value) %}{{ d.as_text(value) }}{% endmacro %}
-{# `value` is NULL just when `witness` is. #}
-{% macro or_zero(value, witness=none) %}coalesce({{ value }}, 0){% endmacro %}
 {% macro exp(value) %}exp({{ value }}){% endmacro %}
 {% macro count_if(condition) %}count(*) FILTER (WHERE {{ condition }}){% endmacro %}
 {% macro sum_if(value, condition) %}sum({{ value }}) FILTER (WHERE {{ condition }}){% endmacro %}
@@ -102,6 +100,8 @@ CASE WHEN {{ x }} < {{ edges[middle]|literal }} THEN {{ bin(x, edges[:middle], f
 {# How a view names a table of its own schema, and any other table. #}
 {% macro sibling(schema, name) %}{{ path(schema[1], name) }}{% endmacro %}
 {% macro lasting_name(parts) %}{{ path(*parts) }}{% endmacro %}
+{# A relation whose rows are about to become many terms each, and then to meet a model's table. #}
+{% macro fanning_out(relation) %}{{ relation }}{% endmacro %}
 {# A filter that may leave many rows. #}
 {% macro leaving_many(condition) %}{{ condition }}{% endmacro %}
 

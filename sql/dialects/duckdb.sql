@@ -27,8 +27,6 @@ ATTACH {{ file|literal }} AS {{ alias }} (TYPE duckdb, {% if writable %}READ_WRI
 
 {# Each FILTER copies the inputs of all the other aggregates, which is slow with one for each class. #}
 {% macro sum_if(value, condition) %}sum(CASE WHEN {{ condition }} THEN {{ value }} END){% endmacro %}
-{# coalesce copies every value, where CASE passes on a batch without NULLs as it is. #}
-{% macro or_zero(value, witness=none) %}CASE WHEN {{ witness or value }} IS NULL THEN 0 ELSE {{ value }} END{% endmacro %}
 {% macro try_double(text) %}TRY_CAST({{ text }} AS DOUBLE){% endmacro %}
 {% macro fail(message, type) %}CAST(error({{ message }}) AS {{ type }}){% endmacro %}
 {% macro hash(values) %}CAST(hash({{ values|join }}) >> 11 AS BIGINT){% endmacro %}
@@ -160,6 +158,10 @@ UNION ALL
 {% endif %}
 {% endfor %}
 {% endmacro %}
+
+{# The planner takes UNNEST to add no rows, and would hold all terms in memory as the smaller side of the join.
+   It takes this one row for two hundred. #}
+{% macro fanning_out(relation) %}{{ relation }} CROSS JOIN (SELECT 1 AS sqlnb_fan FROM range(1000) WHERE range % 1000 = 0){% endmacro %}
 
 {% macro current_catalog() %}SELECT current_database(){% endmacro %}
 

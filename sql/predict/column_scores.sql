@@ -42,7 +42,7 @@ SELECT {{ d.broadcast(['sqlnb_weights']) }}
     {% endfor %}
     sqlnb_row
 FROM (
-    {{ terms.terms(card.model, stack, 'sqlnb_inputs'|sql, ['sqlnb_row'|sql], loose=true)|indent }}
+    {{ terms.terms(card.model, stack, d.fanning_out('sqlnb_inputs'|sql), ['sqlnb_row'|sql], loose=true)|indent }}
 ) AS sqlnb_terms
 {% if stack|length == 1 %}
 JOIN (SELECT * FROM sqlnb_weights WHERE {{ d.leaving_many('tally = {}'|sql(card.model.tally_ids[stack[0].name])) }}) AS sqlnb_weights USING (value)
@@ -63,7 +63,7 @@ GROUP BY sqlnb_row
 {% elif found %}
 {{ d.unzipped('sqlnb_lookup_{}'|sql(id), found.weights, card.measures.index(measure) * card.slots|length + slot) }}
 {% else %}
-{{ d.or_zero('sqlnb_weights_{}.{}_{}'|sql(id, measure|sql, slot)) }}
+coalesce(sqlnb_weights_{{ id }}.{{ measure|sql }}_{{ slot }}, 0)
 {% endif %}
 {% endmacro %}
 
@@ -78,10 +78,10 @@ GROUP BY sqlnb_row
 {% set _ = addends.append('{} {}'|sql('gaussians'|remark, normals.inner_product(d.doubles(coefficients)))) %}
 {% endif %}
 {% for stack in card.stacks %}
-{% set _ = addends.append(d.or_zero('sqlnb_sums_{}.{}_{}'|sql(loop.index, measure|sql, slot))) %}
+{% set _ = addends.append('coalesce(sqlnb_sums_{}.{}_{}, 0)'|sql(loop.index, measure|sql, slot)) %}
 {% endfor %}
 {% if card.stacks_normals and measure == 'log' %}
-{% set _ = addends.append(d.or_zero('sqlnb_normal_sums.log_{}'|sql(slot))) %}
+{% set _ = addends.append('coalesce(sqlnb_normal_sums.log_{}, 0)'|sql(slot)) %}
 {% endif %}
 {{ parts.total(addends) }}
 {% endmacro %}

@@ -20,7 +20,7 @@
 WITH sqlnb_known AS {{ d.once }}(
     SELECT sqlnb_row, tally, scope, {{ weights.profile(card.features) }} AS profile, value, times
     FROM (
-        {{ terms.terms(card.model, stack, 'sqlnb_inputs'|sql, ['sqlnb_row'|sql], loose=true)|indent(8) }}
+        {{ terms.terms(card.model, stack, d.fanning_out('sqlnb_inputs'|sql), ['sqlnb_row'|sql], loose=true)|indent(8) }}
     ) AS sqlnb_terms
     JOIN sqlnb_values USING (tally, value)
 ),

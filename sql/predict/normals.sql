@@ -1,6 +1,7 @@
 {# What gaussian tallies add to a score: ln of the normal density is constant - scale * (x - mean)^2. #}
 
 {% import 'read/terms.sql' as terms %}
+{% import 'read/values.sql' as values %}
 
 {% set numbers = ['means'|sql, 'scales'|sql, 'constants'|sql] %}
 
@@ -8,9 +9,18 @@
 
 {% macro x(normal) %}sqlnb_x_{{ normal.tally.parts[0].input }}{% endmacro %}
 
+{% macro has(normal) %}sqlnb_has_{{ normal.tally.parts[0].input }}{% endmacro %}
+
+{# A missing number becomes 0, with 0 for `has`: multiplying by that is quicker than a coalesce for every class. #}
+{% macro columns(normal) %}
+{% set cell = terms.cell(normal.tally.parts[0]) %}
+{{ values.finite(cell, 0) }} AS {{ x(normal) }},
+CASE WHEN {{ values.is_finite(cell) }} THEN {{ 1.0|literal }} ELSE 0 END AS {{ has(normal) }}
+{% endmacro %}
+
 {# The caller gives the class's item of each of the normal's `numbers`. #}
 {% macro term(normal) %}
-{{ d.or_zero(log_density(x(normal), caller(numbers[0]), caller(numbers[1]), caller(numbers[2])), x(normal)) }}
+{{ has(normal) }} * ({{ log_density(x(normal), caller(numbers[0]), caller(numbers[1]), caller(numbers[2])) }})
 {% endmacro %}
 
 {# ---- Multiplied out, all of a class's terms are one inner product, which is several times as fast. ---- #}
@@ -19,8 +29,8 @@
 {% macro powers(card) %}
 {% set items = [] %}
 {% for normal in card.normals %}
-{% set z = 'coalesce({} - {}, 0)'|sql(x(normal), normal.centre|literal) %}
-{% set _ = items.append('{0} * {0}, {0}, {1}'|sql(z, d.as_double('{} IS NOT NULL'|sql(x(normal))))) %}
+{% set z = '({} * ({} - {}))'|sql(has(normal), x(normal), normal.centre|literal) %}
+{% set _ = items.append('{0} * {0}, {0}, {1}'|sql(z, has(normal))) %}
 {% endfor %}
 [
     {{ items|join(',\n')|indent }}
@@ -58,7 +68,7 @@ SELECT {{ d.broadcast(['sqlnb_columns']) }}
     {% endfor %}
     sqlnb_row
 FROM (
-    {{ terms.numbers(card.model, card.normals|map(attribute='tally')|list, 'sqlnb_inputs'|sql, ['sqlnb_row'|sql])|indent }}
+    {{ terms.numbers(card.model, card.normals|map(attribute='tally')|list, d.fanning_out('sqlnb_inputs'|sql), ['sqlnb_row'|sql])|indent }}
 ) AS sqlnb_numbers
 JOIN sqlnb_columns USING (tally)
 GROUP BY sqlnb_row

@@ -4,6 +4,7 @@
 {% import 'predict/ranks.sql' as ranks %}
 {% import 'predict/reasons.sql' as reasons %}
 {% import 'predict/scores.sql' as scores %}
+{% import 'predict/wide_reasons.sql' as wide_reasons %}
 
 {% macro class_at(model, slot) %}
 {% set key = d.element(d.texts(model.class_keys), '{} + 1'|sql(slot)) %}
@@ -40,7 +41,7 @@ WITH {{ scores.scores(query) }},
 {{ reasons.reasons(query) }}
 {%- elif query.writes_out_reasons %},
 
-{{ reasons.written_out(query) }}
+{{ wide_reasons.explained(query) }}
 {%- endif %}
 
 

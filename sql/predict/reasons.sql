@@ -32,7 +32,7 @@ SELECT
     {{ d.as_double('NULL'|sql) }} AS x,
     {{ 'sum({})'|sql(evidence) if repeats else evidence }} AS evidence
 FROM (
-    {{ terms.terms(card.model, stack, 'sqlnb_ranked'|sql, rivals, loose=true)|indent }}
+    {{ terms.terms(card.model, stack, d.fanning_out('sqlnb_ranked'|sql), rivals, loose=true)|indent }}
 ) AS sqlnb_terms
 {% if card.shape == 'long' %}
 JOIN (SELECT tally, scope, value, {{ weights.profile(query.features) }} AS profile FROM sqlnb_values) AS known USING (tally, value)
@@ -63,7 +63,7 @@ GROUP BY sqlnb_row, sqlnb_terms.tally, sqlnb_terms.value
 {% macro _measured(card) %}
 SELECT sqlnb_row, tally, {{ d.as_text('NULL'|sql) }} AS value, x, {{ _density(1) }} - {{ _density(2) }} AS evidence
 FROM (
-    {{ terms.numbers(card.model, card.normals|map(attribute='tally')|list, 'sqlnb_ranked'|sql, rivals)|indent }}
+    {{ terms.numbers(card.model, card.normals|map(attribute='tally')|list, d.fanning_out('sqlnb_ranked'|sql), rivals)|indent }}
 ) AS sqlnb_numbers
 JOIN sqlnb_normals USING (tally)
 {% endmacro %}
@@ -96,58 +96,8 @@ concat(
 {% endmacro %}
 
 {# A whole number that rises with the size of the evidence, and settles ties by the tally, the same way in every run. #}
-{% macro _strength(evidence, tally) %}
+{% macro strength(evidence, tally) %}
 floor(least(abs({{ evidence }}), {{ 1e5|literal }}) * {{ 1e5|literal }} + {{ 0.5|literal }}) * 4096 + (4095 - {{ tally }})
-{% endmacro %}
-
-{# For a wide card: the rows of sqlnb_ranked with their sqlnb_reasons, as sqlnb_explained. #}
-{% macro written_out(query) %}
-{% set card = query.card %}
-{% set ids = card.model.ids_of(card.wide_tallies) %}
-{% set sides, margins, strengths, sentences = [], [], [], [] %}
-{% for slot in card.slots %}
-{% set _ = sides.append('CASE {0} WHEN sqlnb_best_1 THEN {1} WHEN sqlnb_best_2 THEN -{1} ELSE 0 END AS sqlnb_side_{0}'|sql(slot, 1.0|literal)) %}
-{% endfor %}
-{% for id in ids %}
-{% set _ = margins.append('{} AS sqlnb_margin_{}'|sql(parts.each_slot(card, 'sqlnb_side_{0} * sqlnb_term_' ~ id ~ '_{0}', ' + '), id)) %}
-{% set _ = strengths.append('{} AS sqlnb_strength_{}'|sql(_strength('sqlnb_margin_{}'|sql(id), id), id)) %}
-{% endfor %}
-{{ parts.step('sqlnb_sides'|sql, 'sqlnb_ranked'|sql, sides) }},
-
-{{ parts.step('sqlnb_differences'|sql, 'sqlnb_sides'|sql, margins) }},
-
-{{ parts.step('sqlnb_reason_0'|sql, 'sqlnb_differences'|sql, strengths) }},
-
-{% set places = range(1, [query.explain, ids|length]|min + 1) %}
-{% set picked = [] %}
-{% for place in places %}
-{% set left = [] %}
-{% for id in ids %}
-{% set _ = left.append(('sqlnb_strength_{0}' if place == 1 else 'sqlnb_strength_{0} * CAST(sqlnb_strength_{0} < sqlnb_reason_{1} AS INTEGER)')|sql(id, place - 1)) %}
-{% endfor %}
-{{ parts.step('sqlnb_reason_{}'|sql(place), 'sqlnb_reason_{}'|sql(place - 1), ['greatest(0, {}) AS sqlnb_reason_{}'|sql(left|join, place)]) }},
-
-{% set tally = 'sqlnb_tally_{}'|sql(place) %}
-{% set values, numbers, evidence = [], [], [] %}
-{% for each in card.wide_tallies %}
-{% set id = ids[loop.index0] %}
-{% set _ = evidence.append('WHEN {0} THEN sqlnb_margin_{0}'|sql(id)) %}
-{% set _ = numbers.append('WHEN {} THEN {}'|sql(id, normals.x(card.by_tally[each.name]))) if each.form == 'moments' else values.append('WHEN {} THEN {}'|sql(id, terms.key(card.model, each))) %}
-{% endfor %}
-{% for name, branches, type in [('value', values, d.text), ('x', numbers, d.double), ('evidence', evidence, d.double)] %}
-{% set chosen = 'CASE {} {} END'|sql(tally, branches|join(' ')) if branches else 'CAST(NULL AS {})'|sql(type) %}
-{% set _ = picked.append('{} AS sqlnb_{}_{}'|sql(chosen, name|sql, place)) %}
-{% endfor %}
-{% set words = sentence(card, tally, 'sqlnb_value_{}'|sql(place), 'sqlnb_x_{}'|sql(place), 'sqlnb_evidence_{}'|sql(place)) %}
-{% set _ = sentences.append('CASE WHEN abs(sqlnb_evidence_{}) >= {} THEN {} END'|sql(place, trifle|literal, words)) %}
-{% endfor %}
-{% set tallies = [] %}
-{% for place in places %}{% set _ = tallies.append('CAST(4095 - CAST(sqlnb_reason_{0} AS BIGINT) % 4096 AS INTEGER) AS sqlnb_tally_{0}'|sql(place)) %}{% endfor %}
-{{ parts.step('sqlnb_strongest'|sql, 'sqlnb_reason_{}'|sql(places[-1]), tallies) }},
-
-{{ parts.step('sqlnb_picked'|sql, 'sqlnb_strongest'|sql, picked) }},
-
-{{ parts.step('sqlnb_explained'|sql, 'sqlnb_picked'|sql, ["concat_ws('; ', {}) AS sqlnb_reasons"|sql(sentences|join(',\n'))]) }}
 {% endmacro %}
 
 {# sqlnb_reasons (sqlnb_row, sqlnb_reasons) holds the strongest in words, and sqlnb_evidence all, as a list. #}
@@ -162,7 +112,7 @@ sqlnb_margins_by_row AS {{ d.afresh }}(
 {%- if query.explain is not none %},
 
 sqlnb_strong AS (
-    SELECT *, CAST({{ _strength('evidence'|sql, 'tally'|sql) }} AS BIGINT) * 65536 + {{ d.hash(['value'|sql]) }} % 65536 AS strength
+    SELECT *, CAST({{ strength('evidence'|sql, 'tally'|sql) }} AS BIGINT) * 65536 + {{ d.hash(['value'|sql]) }} % 65536 AS strength
     FROM sqlnb_margins_by_row
     WHERE abs(evidence) >= {{ trifle|literal }}
 ),

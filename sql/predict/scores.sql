@@ -82,7 +82,7 @@ sqlnb_keys AS (
         {{ terms.key(card.model, tally, for_lookup=true) }} AS sqlnb_key_{{ card.model.tally_ids[tally.name] }},
         {% endfor %}
         {% for normal in card.normals if not card.stacks_normals %}
-        {{ terms.number(normal.tally.parts[0]) }} AS {{ normals.x(normal) }},
+        {{ normals.columns(normal)|indent(8) }},
         {% endfor %}
         sqlnb_inputs.*
     FROM sqlnb_inputs

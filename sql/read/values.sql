@@ -88,8 +88,8 @@ coalesce({{ d.try_time_seconds(time_text(column, text)) }}, {{ _unreadable(input
 {% macro is_finite(x) %}abs({{ x }}) <= {{ largest_double }}{% endmacro %}
 
 {# NaN and infinity are missing. The bound keeps squares from overflowing. #}
-{% macro finite(x) %}
-CASE WHEN abs({{ x }}) <= {{ bound }} THEN {{ x }} WHEN {{ is_finite(x) }} THEN sign({{ x }}) * {{ bound }} END
+{% macro finite(x, missing=none) %}
+CASE WHEN abs({{ x }}) <= {{ bound }} THEN {{ x }} WHEN {{ is_finite(x) }} THEN sign({{ x }}) * {{ bound }}{% if missing is not none %} ELSE {{ missing }}{% endif %} END
 {% endmacro %}
 
 {% macro _double_key(x) %}

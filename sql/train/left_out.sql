@@ -15,7 +15,8 @@
 {% macro by_slot(name) %}
 {% for slot in slots %}{{ d.sum_if(name, 'slot = {}'|sql(slot)) }} AS {{ name }}_{{ slot }}{% if not loop.last %}, {% endif %}{% endfor %}
 {% endmacro %}
-WITH {{ weights.sparse(model, features, measures, smoothing.cells(model, model.tallies_of(features), counts)) }},
+{% set cells = smoothing.cells(model, model.tallies_of(features), counts) %}
+WITH {{ weights.sparse(model, features, measures, cells) if bernoulli else smoothing.smoothing(model, features, cells) }},
 
 sqlnb_terms AS {{ d.once }}(
     {% for stack in stacks %}

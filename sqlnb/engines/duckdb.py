@@ -188,7 +188,7 @@ class DuckDBEngine(Engine):
     def arrays(self, sql: Sql) -> list[Any]:
         """Without pyarrow, which would import pandas."""
         with self.translated_errors():
-            columns = self.connection.sql(self._shown(sql)).fetchnumpy().values()
+            columns = self.connection.execute(self._shown(sql)).fetchnumpy().values()
         return [column.filled(float("nan")) if hasattr(column, "filled") else column for column in columns]
 
     def files(self) -> list[str]:

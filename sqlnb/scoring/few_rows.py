@@ -11,9 +11,7 @@ from sqlnb.engines.duckdb import DuckDBEngine, connect_in_memory
 from sqlnb.reading import bind
 from sqlnb.scoring.outputs import OutputOptions, output_columns, refuse_clashes
 from sqlnb.scoring.query import Scorer
-from sqlnb.scoring.scorecard import Scorecard
 from sqlnb.sources.frames import open_frame
-from sqlnb.spec import Fitted
 from sqlnb.templates import Sql
 
 _MOST_STATEMENTS = 64
@@ -22,9 +20,13 @@ _MOST_STATEMENTS = 64
 class FewRowsScorer:
     """Keeps a prepared statement for each set of column types and options, in a DuckDB of its own."""
 
-    def __init__(self, fitted: Fitted, card: Scorecard) -> None:
+    def __init__(self, stored: Scorer) -> None:
         self._engine = DuckDBEngine(Address(connect_in_memory(), {"threads": 1}), "read")
-        self._scorer = Scorer(self._engine, fitted, card=card)
+        self._scorer = Scorer(self._engine, stored.fitted, card=stored.card)
+        self._weights = None
+        if select := stored.weights(stored.card.features):
+            uploaded = self._engine.upload("weights", stored.engine.arrow(select))
+            self._weights = self._engine.scratch("weights", self._engine.sql("dialect:select_all", uploaded))
         self._statements: dict[tuple[Any, str], tuple[Sql, list[str]] | None] = {}
         self._lock = threading.Lock()
 
@@ -47,15 +49,12 @@ class FewRowsScorer:
         outputs = output_columns(scorer.model, engine.dialect, options)
         refuse_clashes(list(relation.columns), outputs)
         columns = [each.column for each in bind(scorer.model, scorer.card.tallies, relation)]
-        query = scorer.plan(options)
-        if (
-            not columns
-            or query.features
-            or query.needs_rows
-            or any(each.family in ("list", "other") for each in columns)
-        ):
+        query = replace(scorer.plan(options), weights=self._weights)
+        needs_counts = query.features and not query.weights
+        if not columns or needs_counts or any(each.family in ("list", "other") for each in columns):
             return None
         given = replace(relation, sql=engine.sql("predict/prepared:parameters", columns))
+        select = scorer.select(scorer.reading(query, given, {}, ordered=True), [], outputs)
         name = engine.scratch_name("statement")
-        engine.run("predict/prepared:prepare", name, scorer.scored(given, [], outputs, options, None))
+        engine.run("predict/prepared:prepare", name, select)
         return name, [column.name for column in columns]

@@ -30,5 +30,5 @@ class PackedCounts:
         """The statement with the counts in place of their markers."""
         for marker in [marker for marker in self._markers if marker in sql]:
             lines = ",\n".join(line for tally in self._markers[marker] for line in self._lines[tally])
-            sql = Sql(sql.replace(self.dialect.literal(marker), self.dialect.literal(f"[\n{lines}\n]")))
+            sql = Sql(sql.replace(self.dialect.literal(marker), self.dialect.quote_text(f"[\n{lines}\n]")))
         return sql

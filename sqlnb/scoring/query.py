@@ -12,7 +12,7 @@ from sqlnb.scoring.batches import in_batches
 from sqlnb.scoring.outputs import Output, OutputOptions, positive_slot, refuse_clashes
 from sqlnb.scoring.packing import PackedCounts
 from sqlnb.scoring.scorecard import Scorecard, build_scorecard
-from sqlnb.shapes import stacks_of
+from sqlnb.shapes import MOST_WRITTEN_OUT_CLASSES, stacks_of
 from sqlnb.spec import Feature, Fitted, Tally
 from sqlnb.templates import Sql
 
@@ -97,18 +97,24 @@ class Scorer:
         places = max(min(options.get("top") or 1, len(self.model.classes)), 2 if explain or evidence else 1)
         slot = None if positive is None else positive_slot(self.model, positive)
         card, cut = self.card, None if threshold is None else float(threshold)
-        multiplies_out = self.dialect.has_inner_product and len(card.slots) > 2 and not card.stacks_normals
+        multiplies_out = (
+            self.dialect.has_inner_product and len(card.slots) > MOST_WRITTEN_OUT_CLASSES and not card.stacks_normals
+        )
         query = Query(card, places, cut, slot, explain, evidence, multiplies_out and any(card.coefficients))
         query = replace(query, cells=self.cells(query.features))
         return query if self.standalone or self.engine.shares_ctes else self.with_weights_ahead(query)
 
     def with_weights_ahead(self, query: Query) -> Query:
         """The query with its weights in a scratch table, so that they are worked out only once."""
-        if not query.features or self.card.shape == "long":
-            return query
+        select = self.weights(query.features)
+        return replace(query, weights=select and self.engine.scratch("weights", select))
+
+    def weights(self, features: Sequence[Feature]) -> Sql | None:
+        """A SELECT of their weights, where the shape has a table of them."""
+        if not features or self.card.shape == "long":
+            return None
         counts = self.fitted.statistics.counts
-        weights = self.engine.sql("model/weights:of_counts", self.model, query.features, self.card.measures, counts)
-        return replace(query, weights=self.engine.scratch("weights", weights))
+        return self.engine.sql("model/weights:of_counts", self.model, features, self.card.measures, counts)
 
     def cells(self, features: Sequence[Feature]) -> Sql:
         tallies = self.model.tallies_of(features)

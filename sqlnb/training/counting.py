@@ -28,8 +28,9 @@ def count_values(
     if not counted:
         return engine.scratch("counts", engine.sql("train/statistics:no_counts", rows.folded))
     keyed = [tally for tally in counted if tally.is_keyed]
-    separate = keyed if shapes.count_separately(keyed, rows.small) else []
-    strings = [] if separate else [tally for tally in keyed if model.holds_strings(tally)]
+    repeating = [tally for tally in keyed if tally.size <= shapes.MOST_REPEATING_VALUES]
+    separate = repeating if shapes.count_separately(keyed, rows.small) else []
+    strings = [] if separate else [tally for tally in repeating if model.holds_strings(tally)]
     apart = {tally.name for tally in separate + strings}
     stacks = shapes.stacks_of([tally for tally in counted if tally.name not in apart])
     return engine.scratch(

@@ -27,6 +27,8 @@ class Choice:
     # The --feature pattern that named it. Columns of one pattern make one count matrix.
     pattern: str | None = None
     missing_share: float = 0.0
+    # The different values in its first rows.
+    size: int = 0
 
 
 def build_features(choices: Sequence[Choice], options: TrainOptions) -> tuple[tuple[Tally, ...], tuple[Feature, ...]]:
@@ -65,7 +67,8 @@ def _tally(choice: Choice, part: Part, options: TrainOptions) -> Tally:
         return Tally(name, "flag", (part,))
     if kind not in (*BAG_KINDS, "text"):
         binned = Part(part.input, edges=()) if kind == "binned" else part
-        return Tally(name, "keyed", (binned,), counts_null=not plain, limit=None if plain else MOST_VALUE_COUNTS)
+        limit = None if plain else MOST_VALUE_COUNTS
+        return Tally(name, "keyed", (binned,), counts_null=not plain, limit=limit, size=choice.size)
     is_list = choice.input.reading == "list"
     return Tally(
         name,

@@ -115,7 +115,7 @@ def _inferred(column: Column, profile: Profile, *, plain: bool) -> Choice:
         return Choice(replace(found, measured=True), "gaussian" if plain else "binned")
     if found.reading == "list" or (found.reading == "string" and inference.is_prose(profile)):
         return Choice(found, "multinomial" if plain else "text", missing_share=profile.missing_share)
-    return Choice(found, "categorical")
+    return Choice(found, "categorical", size=profile.different)
 
 
 def _forced(column: Column, profile: Profile, kind: str, pattern: str) -> Choice:

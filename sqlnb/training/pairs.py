@@ -1,7 +1,8 @@
 """Find pairs of columns whose combinations explain what the columns alone do not."""
 
+from collections.abc import Iterator
 from dataclasses import replace
-from itertools import combinations
+from itertools import compress
 
 import numpy as np
 from scipy.sparse import csc_array
@@ -11,6 +12,7 @@ from sqlnb.engines import Engine
 from sqlnb.spec import ModelSpec, Tally
 from sqlnb.training.bins import Histogram, cut
 from sqlnb.training.kinds import unused_name
+from sqlnb.training.sample import Floats, Integers
 from sqlnb.training.weights import Weighing
 
 MOST_PAIRS = 8
@@ -49,20 +51,11 @@ def candidate_pairs(
         np.unique(hashes, return_inverse=True)[1]
         for hashes in engine.arrays(engine.sql("train/sample:codes", model, columns, sample.table))
     ]
-    sizes = [int(each.max()) + 1 for each in codes]
-
-    ranked = []
-    for first, second in combinations(range(len(columns)), 2):
-        if (cells := sizes[first] * sizes[second]) > sample.copies.sum() or min(sizes[first], sizes[second]) < 2:
-            continue
-        membership = csc_array(
-            (np.ones(rows), codes[first] * sizes[second] + codes[second], np.arange(rows + 1)), (cells, rows)
-        )
-        sums, curvatures, squares = np.split(membership @ moments, 3, axis=1)
-        # A score test without each row's product with itself, so that only other rows vouch for a row.
-        explained = ((sums**2 - squares) / (curvatures + 1)).sum()
-        if explained > _SIGNIFICANCE * np.sqrt(2 * ((squares / (curvatures + 1)) ** 2).sum()):
-            ranked.append((-explained, first, second))
+    ranked = [
+        (-explained, first, second)
+        for first in range(len(columns))
+        for second, explained in _significant(codes, first, moments, sample.copies.sum())
+    ]
     taken = {*model.tally_ids, *(feature.name for feature in model.features)}
     pairs = []
     for _, first, second in sorted(ranked)[:MOST_PAIRS]:
@@ -70,3 +63,21 @@ def candidate_pairs(
         taken.add(name)
         pairs.append(Tally(name, "keyed", columns[first].parts + columns[second].parts, counts_null=True))
     return pairs
+
+
+def _significant(codes: list[Integers], first: int, moments: Floats, most_cells: float) -> Iterator[tuple[int, float]]:
+    """Each later column that explains more than chance beside the `first`, and how much."""
+    sizes = np.array([each.max() + 1 for each in codes])
+    fitting = (sizes > 1) & (sizes[first] > 1) & (sizes * sizes[first] <= most_cells)
+    if not (seconds := [second for second in range(first + 1, len(codes)) if fitting[second]]):
+        return
+    *starts, end = np.cumsum([0, *(sizes[seconds] * sizes[first])])
+    cells = np.column_stack([codes[second] for second in seconds]) * sizes[first] + codes[first][:, None] + starts
+    membership = csc_array(
+        (np.ones(cells.size), cells.ravel(), np.arange(len(cells) + 1) * len(seconds)), (end, len(cells))
+    )
+    sums, curvatures, squares = np.split(membership @ moments, 3, axis=1)
+    # A score test without each row's product with itself, so that only other rows vouch for a row.
+    explained = np.add.reduceat(((sums**2 - squares) / (curvatures + 1)).sum(axis=1), starts)
+    variances = np.add.reduceat(2 * ((squares / (curvatures + 1)) ** 2).sum(axis=1), starts)
+    yield from compress(zip(seconds, explained, strict=True), explained > _SIGNIFICANCE * np.sqrt(variances))
