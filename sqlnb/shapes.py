@@ -15,6 +15,8 @@ MOST_WIDE_COLUMNS = 128
 MOST_WIDE_TERMS = 2_500
 MOST_CLASS_COLUMNS = 128
 MOST_DENSE_WEIGHTS = 40_000_000
+# The long shape holds classes in blocks of about this many, so with fewer it saves nothing.
+MOST_DENSE_CLASSES = 25
 # A lookup by position in a list beats a join up to about this many values.
 MOST_INLINE_VALUES = 64
 MOST_JOINS = 24
@@ -31,10 +33,8 @@ def count_separately(tallies: Sequence[Tally], few_rows: bool) -> bool:
 
 def scoring_shape(model: ModelSpec, tallies: Sequence[Tally]) -> Shape:
     classes = len(model.classes)
-    if sum(tally.size for tally in tallies) * classes > MOST_DENSE_WEIGHTS and classes > 16:
-        return "long"
-    # Words are best summed in columns, however many classes there are.
-    if classes > MOST_CLASS_COLUMNS and not any(tally.form in ("bag", "matrix") for tally in tallies):
+    is_sparse = sum(tally.size for tally in tallies) * classes > MOST_DENSE_WEIGHTS
+    if classes > (MOST_DENSE_CLASSES if is_sparse else MOST_CLASS_COLUMNS):
         return "long"
     return "wide" if len(tallies) <= MOST_WIDE_COLUMNS and len(tallies) * classes <= MOST_WIDE_TERMS else "stacked"
 

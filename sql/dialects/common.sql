@@ -4,8 +4,6 @@
 {% set text = 'VARCHAR'|sql %}
 {% set timestamp = 'TIMESTAMP'|sql %}
 {% set double_list = 'DOUBLE[]'|sql %}
-{# That of the items of count_to. #}
-{% set position_type = 'INTEGER'|sql %}
 {# In transform_slots, the position of `item` from 0. #}
 {% set item_slot = '(place - 1)'|sql %}
 {% set text_list = 'VARCHAR[]'|sql %}
@@ -91,6 +89,7 @@ CASE WHEN {{ x }} < {{ edges[middle]|literal }} THEN {{ bin(x, edges[:middle], f
 {% macro zipped(lists, position) %}{{ position }}{% endmacro %}
 {% macro unzipped(zipped, lists, n) %}{{ d.element(d.doubles(lists[n]), zipped) }}{% endmacro %}
 {% macro unnest(list) %}unnest({{ list }}){% endmacro %}
+{% macro flatten(lists) %}flatten({{ lists }}){% endmacro %}
 {% macro concat_lists(lists) %}{{ lists|join(' || ') }}{% endmacro %}
 {% macro join_list(list, separator) %}array_to_string({{ list }}, {{ separator|literal }}){% endmacro %}
 {% macro ordered_list(value, order) %}array_agg({{ value }} ORDER BY {{ order }}){% endmacro %}

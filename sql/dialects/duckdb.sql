@@ -1,7 +1,5 @@
 {# DuckDB. What is stored in a model file must also run on DuckDB 1.5. #}
 
-{% set position_type = 'BIGINT'|sql %}
-
 {# ---- The session ---- #}
 
 {% macro setting(name) %}SELECT current_setting({{ name|literal }}){% endmacro %}

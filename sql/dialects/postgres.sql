@@ -183,6 +183,7 @@ regexp_replace({{ text }}, {{ pattern|literal }}, {{ replacement|literal }}, 'g'
 {% macro filter(list, condition) %}ARRAY(SELECT item FROM unnest({{ list }}) AS item WHERE {{ condition }}){% endmacro %}
 {% macro transform(list, expression) %}ARRAY(SELECT {{ expression }} FROM unnest({{ list }}) AS item){% endmacro %}
 {% macro transform_slots(list, expression) %}ARRAY(SELECT {{ expression }} FROM unnest({{ list }}) WITH ORDINALITY AS listed (item, place)){% endmacro %}
+{% macro flatten(lists) %}ARRAY(SELECT unnest({{ lists }})){% endmacro %}
 {% macro list_max(list) %}(SELECT max(item) FROM unnest({{ list }}) AS item){% endmacro %}
 {% macro list_sum(list) %}(SELECT sum(item) FROM unnest({{ list }}) AS item){% endmacro %}
 {% macro count_to(last) %}ARRAY(SELECT generate_series(1, {{ last }})){% endmacro %}

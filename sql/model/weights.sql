@@ -9,7 +9,7 @@
 {% endmacro %}
 
 {# Values of one profile have the same evidence in the classes that never had them. #}
-{% macro profile(features) %}
+{% macro _profile(features) %}
 {% if features|rejectattr('formula', 'in', formulas.ignoring_t)|list %}t{% else %}0{% endif %}
 {% endmacro %}
 
@@ -28,9 +28,9 @@ SELECT
     {{ _weighed(singles, measure, n)|indent }}
         - {{ _weighed(singles, measure, zero)|indent(8) }} AS {{ measure|sql }},
     {% endfor %}
-    tally, scope, {{ profile(features) }} AS profile, value, slot
+    tally, scope, {{ _profile(features) }} AS profile, value, slot
 FROM sqlnb_cells
-{% if profile(features) == 't' %}
+{% if _profile(features) == 't' %}
 JOIN sqlnb_values USING (tally, scope, value)
 {% endif %}
 JOIN sqlnb_contexts USING (tally, scope, slot)
@@ -81,7 +81,7 @@ sqlnb_baselines AS (
         sum({{ _weighed(singles, measure, zero)|indent(8) if singles else zero }}) AS {{ measure|sql }},
         {% endfor %}
         tally, scope, profile, slot
-    FROM (SELECT DISTINCT tally, scope, {{ profile(features) }} AS profile, {{ profile(features) }} AS t FROM sqlnb_values) AS sqlnb_profiles
+    FROM (SELECT DISTINCT tally, scope, {{ _profile(features) }} AS profile, {{ _profile(features) }} AS t FROM sqlnb_values) AS sqlnb_profiles
     JOIN sqlnb_contexts USING (tally, scope)
     WHERE formula <> 'pair'
     GROUP BY tally, scope, profile, slot
@@ -92,11 +92,12 @@ sqlnb_deltas AS (
 )
 {% endmacro %}
 
-{% macro _pivoted(model, measures, relation, keys) %}
+{# A column <measure>_<k> for each of `width` values of `place`. #}
+{% macro _pivoted(measures, relation, keys, place, width) %}
 SELECT
     {% for measure in measures %}
-    {% for slot in range(model.classes|length) %}
-    {{ d.sum_if(measure|sql, 'slot = {}'|sql(slot)) }} AS {{ measure|sql }}_{{ slot }},
+    {% for k in range(width) %}
+    coalesce({{ d.sum_if(measure|sql, '{} = {}'|sql(place|sql, k)) }}, 0) AS {{ measure|sql }}_{{ k }},
     {% endfor %}
     {% endfor %}
     {{ keys|sql }}
@@ -105,30 +106,51 @@ GROUP BY {{ keys|sql }}
 {% endmacro %}
 
 {# The wide form, after the CTEs of sparse(): tally, value, and a column <measure>_<slot> for each class. #}
-{% macro wide(model, measures) %}
+{% macro _wide(model, measures) %}
 SELECT
     tally,
     value
     {%- for measure in measures %}
     {% for slot in range(model.classes|length) %}
     {% set column = '{}_{}'|sql(measure|sql, slot) %},
-    coalesce(baseline.{{ column }}, 0) + coalesce(delta.{{ column }}, 0) AS {{ column }}
+    coalesce(baseline.{{ column }}, 0) + delta.{{ column }} AS {{ column }}
     {%- endfor %}
     {% endfor %}
 
 FROM (
-    {{ _pivoted(model, measures, 'sqlnb_deltas', 'tally, scope, profile, value')|indent }}
+    {{ _pivoted(measures, 'sqlnb_deltas', 'tally, scope, profile, value', 'slot', model.classes|length)|indent }}
 ) AS delta
 LEFT JOIN (
-    {{ _pivoted(model, measures, 'sqlnb_baselines', 'tally, scope, profile')|indent }}
+    {{ _pivoted(measures, 'sqlnb_baselines', 'tally, scope, profile', 'slot', model.classes|length)|indent }}
 ) AS baseline USING (tally, scope, profile)
 {% endmacro %}
 
-{# The wide form as a query of its own, on a table of counts. #}
-{% macro of_counts(model, features, measures, counts) %}
+{% set block_size = 25 %}
+{% macro block_of(slot) %}{{ slot }} - {{ slot }} % {{ block_size }}{% endmacro %}
+
+{# The blocked form, which stays sparse: tally, scope, profile, value, block (its first slot), and <measure>_<k> for
+   the slot block + k. A baseline has NULL for its value. #}
+{% macro _blocked(measures) %}
+{% set columns = (measures + ['tally', 'scope', 'profile'])|map('sql')|join %}
+{% set placed = '{} AS block, slot % {} AS place'|sql(block_of('slot'|sql), block_size) %}
+{% set cells %}
+(
+    SELECT {{ columns }}, value, {{ placed }} FROM sqlnb_deltas
+    UNION ALL
+    SELECT {{ columns }}, NULL, {{ placed }} FROM sqlnb_baselines
+) AS sqlnb_placed
+{% endset %}
+{{ _pivoted(measures, cells, 'tally, scope, profile, value, block', 'place', block_size) }}
+{% endmacro %}
+
+{# The form that a shape of sqlnb/shapes.py joins with, after the CTEs of sparse(). #}
+{% macro shaped(model, measures, shape) %}{{ _blocked(measures) if shape == 'long' else _wide(model, measures) }}{% endmacro %}
+
+{# The same as a query of its own, on a table of counts. #}
+{% macro of_counts(model, features, measures, counts, shape='wide') %}
 WITH {{ sparse(model, features, measures, smoothing.cells(model, model.tallies_of(features), counts)) }}
 
-{{ wide(model, measures) }}
+{{ shaped(model, measures, shape) }}
 {% endmacro %}
 
 {# ln of the normal density is constant - scale * (x - mean)^2. One row for each gaussian feature and class. #}

@@ -10,62 +10,77 @@
 
 {% macro _each_class(card, expression) %}{{ d.transform(d.count_to(card.slots|length), expression) }}{% endmacro %}
 
-{% macro _lists(card) %}
-{% for measure in card.measures %}{{ d.ordered_list(measure|sql, 'slot'|sql) }} AS {{ measure|sql }}{% if not loop.last %}, {% endif %}{% endfor %}
+{% macro baselines() %}(SELECT * FROM sqlnb_weights WHERE {{ d.leaving_many('value IS NULL'|sql) }}){% endmacro %}
+
+{# A list of `pattern` filled with each column of a block. #}
+{% macro block_list(measure, pattern) %}
+{% set items = [] %}
+{% for k in range(weights.block_size) %}{% set _ = items.append(pattern|sql('{}_{}'|sql(measure|sql, k))) %}{% endfor %}
+{{ d.list(items) }}
+{% endmacro %}
+
+{% macro _block_columns(card) %}
+{% for measure in card.measures %}{% for k in range(weights.block_size) %}{{ measure|sql }}_{{ k }}, {% endfor %}{% endfor %}block
+{% endmacro %}
+
+{% macro _block_lists(card, pattern) %}
+{% for measure in card.measures %}{{ block_list(measure, pattern) }} AS {{ measure|sql }}, {% endfor %}block
+{% endmacro %}
+
+{% macro _whole_lists(card) %}
+{% for measure in card.measures %}{{ d.flatten(d.ordered_list(measure|sql, 'block'|sql)) }} AS {{ measure|sql }}{% if not loop.last %}, {% endif %}{% endfor %}
 {% endmacro %}
 
 {# sqlnb_row, and a list for each measure. A known term adds its profile's baseline to every class, and its delta to
-   the classes that had it. #}
+   the blocks of classes that had it. #}
 {% macro sums(card, stack) %}
 WITH sqlnb_known AS {{ d.once }}(
-    SELECT sqlnb_row, tally, scope, {{ weights.profile(card.features) }} AS profile, value, times
+    SELECT sqlnb_row, tally, scope, profile, value, times
     FROM (
         {{ terms.terms(card.model, stack, d.fanning_out('sqlnb_inputs'|sql), ['sqlnb_row'|sql], loose=true)|indent(8) }}
     ) AS sqlnb_terms
-    JOIN sqlnb_values USING (tally, value)
+    JOIN sqlnb_lexicon USING (tally, value)
 ),
 
-sqlnb_by_slot AS (
-    SELECT {% for measure in card.measures %}sum(times * {{ measure|sql }}) AS {{ measure|sql }}, {% endfor %}sqlnb_row, slot
+sqlnb_by_block AS (
+    SELECT sqlnb_row, {{ _block_lists(card, 'sum(times * {})') }}
     FROM (
-        SELECT sqlnb_row, slot, times, {{ card.measures|map('sql')|join }}
+        SELECT sqlnb_row, times, {{ _block_columns(card) }}
         FROM (
             SELECT sqlnb_row, tally, scope, profile, sum(times) AS times
             FROM sqlnb_known
             GROUP BY sqlnb_row, tally, scope, profile
         ) AS sqlnb_profiles
-        JOIN sqlnb_baselines USING (tally, scope, profile)
+        JOIN {{ baselines() }} AS baseline USING (tally, scope, profile)
         UNION ALL
-        SELECT sqlnb_row, slot, times, {{ card.measures|map('sql')|join }}
+        SELECT sqlnb_row, times, {{ _block_columns(card) }}
         FROM sqlnb_known
-        JOIN sqlnb_deltas USING (tally, value)
+        JOIN sqlnb_weights USING (tally, value)
     ) AS sqlnb_evidence
-    GROUP BY sqlnb_row, slot
+    GROUP BY sqlnb_row, block
 )
 
-SELECT sqlnb_row, {{ _lists(card) }}
-FROM sqlnb_by_slot
+SELECT sqlnb_row, {{ _whole_lists(card) }}
+FROM sqlnb_by_block
 GROUP BY sqlnb_row
 {% endmacro %}
 
 {# For one keyed tally: value, and a list for each measure. #}
 {% macro joined_weights(card, id) %}
-SELECT
-    {% for measure in card.measures %}
-    {{ _each_class(card, 'coalesce({}, 0) + coalesce({}, 0)'|sql(
-        d.element('baseline.{}'|sql(measure|sql), item), d.element('delta.{}'|sql(measure|sql), d.position('positions'|sql, item))
-    )) }} AS {{ measure|sql }},
-    {% endfor %}
-    value
+SELECT value, {{ _whole_lists(card) }}
 FROM (
-    SELECT profile, value, {{ d.ordered_list('CAST(slot + 1 AS {})'|sql(d.position_type), 'slot'|sql) }} AS positions, {{ _lists(card) }}
-    FROM sqlnb_deltas
-    WHERE {{ d.leaving_many('tally = {}'|sql(id)) }}
-    GROUP BY profile, value
-) AS delta
-LEFT JOIN (
-    SELECT profile, {{ _lists(card) }} FROM sqlnb_baselines WHERE {{ d.leaving_many('tally = {}'|sql(id)) }} GROUP BY profile
-) AS baseline USING (profile)
+    SELECT value, {{ _block_lists(card, 'sum({})') }}
+    FROM (
+        SELECT sqlnb_lexicon.value, {{ _block_columns(card) }}
+        FROM sqlnb_lexicon
+        JOIN {{ baselines() }} AS baseline USING (tally, scope, profile)
+        WHERE {{ d.leaving_many('tally = {}'|sql(id)) }}
+        UNION ALL
+        SELECT value, {{ _block_columns(card) }} FROM sqlnb_weights WHERE {{ d.leaving_many('tally = {} AND value IS NOT NULL'|sql(id)) }}
+    ) AS sqlnb_evidence
+    GROUP BY value, block
+) AS sqlnb_by_block
+GROUP BY value
 {% endmacro %}
 
 {# The lists of literals that `totals` reads, as columns: inside a lambda, DuckDB would build them again and again. #}

@@ -2,6 +2,7 @@
    runner-up; with the prior, all of them add up to those log-odds. The CTEs follow those of predict/ranks.sql. #}
 
 {% import 'model/weights.sql' as weights %}
+{% import 'predict/list_scores.sql' as lists %}
 {% import 'predict/normals.sql' as normals %}
 {% import 'predict/parts.sql' as parts %}
 {% import 'read/terms.sql' as terms %}
@@ -10,9 +11,14 @@
 {% set trifle = 0.05 %}
 {% set rivals = ['sqlnb_row'|sql, 'sqlnb_best_1'|sql, 'sqlnb_best_2'|sql] %}
 
+{% macro _blocked_weight(measure, place) %}
+{% set list = lists.block_list(measure, 'coalesce(baseline_' ~ place ~ '.{0}, 0) + coalesce(delta_' ~ place ~ '.{0}, 0)') %}
+{{ d.element(list, 'sqlnb_best_{} % {} + 1'|sql(place, weights.block_size)) }}
+{% endmacro %}
+
 {% macro _difference(card, measure) %}
 {% if card.shape == 'long' %}
-(coalesce(baseline_1.{{ measure|sql }}, 0) + coalesce(delta_1.{{ measure|sql }}, 0) - coalesce(baseline_2.{{ measure|sql }}, 0) - coalesce(delta_2.{{ measure|sql }}, 0))
+({{ _blocked_weight(measure, 1) }} - {{ _blocked_weight(measure, 2) }})
 {% else %}
 ({{ parts.pick(card, measure ~ '_{}', rivals[1]) }} - {{ parts.pick(card, measure ~ '_{}', rivals[2]) }})
 {% endif %}
@@ -35,17 +41,14 @@ FROM (
     {{ terms.terms(card.model, stack, d.fanning_out('sqlnb_ranked'|sql), rivals, loose=true)|indent }}
 ) AS sqlnb_terms
 {% if card.shape == 'long' %}
-JOIN (SELECT tally, scope, value, {{ weights.profile(query.features) }} AS profile FROM sqlnb_values) AS known USING (tally, value)
+JOIN sqlnb_lexicon AS known USING (tally, value)
 {% for place in [1, 2] %}
-LEFT JOIN sqlnb_baselines AS baseline_{{ place }}
-    ON (baseline_{{ place }}.tally, baseline_{{ place }}.scope, baseline_{{ place }}.profile, baseline_{{ place }}.slot)
-        = (known.tally, known.scope, known.profile, sqlnb_best_{{ place }})
-LEFT JOIN (
-    SELECT {% for measure in card.measures %}sum({{ measure|sql }}) AS {{ measure|sql }}, {% endfor %}tally, value, slot
-    FROM sqlnb_deltas
-    GROUP BY tally, value, slot
-) AS delta_{{ place }}
-    ON (delta_{{ place }}.tally, delta_{{ place }}.value, delta_{{ place }}.slot) = (known.tally, known.value, sqlnb_best_{{ place }})
+{% set block = weights.block_of(rivals[place]) %}
+LEFT JOIN {{ lists.baselines() }} AS baseline_{{ place }}
+    ON (baseline_{{ place }}.tally, baseline_{{ place }}.scope, baseline_{{ place }}.profile, baseline_{{ place }}.block)
+        = (known.tally, known.scope, known.profile, {{ block }})
+LEFT JOIN sqlnb_weights AS delta_{{ place }}
+    ON (delta_{{ place }}.tally, delta_{{ place }}.value, delta_{{ place }}.block) = (known.tally, known.value, {{ block }})
 {% endfor %}
 {% else %}
 JOIN sqlnb_weights USING (tally, value)

@@ -20,12 +20,14 @@ sqlnb_weights AS ({{ d.select_all(query.weights) }}),
 {% elif query.features %}
 {{ weights.sparse(card.model, query.features, card.measures, query.cells) }},
 
-{% if card.shape != 'long' %}
 sqlnb_weights AS {{ d.once }}(
-    {{ weights.wide(card.model, card.measures)|indent }}
+    {{ weights.shaped(card.model, card.measures, card.shape)|indent }}
 ),
 
 {% endif %}
+{% if query.features and card.shape == 'long' %}
+sqlnb_lexicon AS {{ d.once }}(SELECT DISTINCT tally, scope, profile, value FROM sqlnb_weights WHERE value IS NOT NULL),
+
 {% endif %}
 {% if card.stacks_normals or (card.normals and query.stacks_reasons) %}
 sqlnb_normals AS (

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 # With fewer classes, the engine spills the sums to disk well enough.
 FEWEST_CLASSES = 64
-SUMS_A_BATCH = 12_000_000
+SUMS_A_BATCH = 6_000_000
 
 
 def in_batches(scorer: "Scorer", query: "Query", select: Callable[["Query"], Sql]) -> Sql:

@@ -24,14 +24,14 @@ class FewRowsScorer:
         self._engine = DuckDBEngine(Address(connect_in_memory(), {"threads": 1}), "read")
         self._scorer = Scorer(self._engine, stored.fitted, card=stored.card)
         self._weights = None
-        if select := stored.weights(stored.card.features):
-            uploaded = self._engine.upload("weights", stored.engine.arrow(select))
+        if features := stored.card.features:
+            uploaded = self._engine.upload("weights", stored.engine.arrow(stored.weights(features)))
             self._weights = self._engine.scratch("weights", self._engine.sql("dialect:select_all", uploaded))
         self._statements: dict[tuple[Any, str], tuple[Sql, list[str]] | None] = {}
         self._lock = threading.Lock()
 
     def score(self, rows: pyarrow.Table, options: OutputOptions) -> pyarrow.Table | None:
-        """None if the query would need the model's tables."""
+        """None if their cells cannot be passed as text."""
         key = (rows.schema.remove_metadata(), repr(options))
         with self._lock:
             if key not in self._statements and len(self._statements) < _MOST_STATEMENTS:
@@ -50,8 +50,7 @@ class FewRowsScorer:
         refuse_clashes(list(relation.columns), outputs)
         columns = [each.column for each in bind(scorer.model, scorer.card.tallies, relation)]
         query = replace(scorer.plan(options), weights=self._weights)
-        needs_counts = query.features and not query.weights
-        if not columns or needs_counts or any(each.family in ("list", "other") for each in columns):
+        if not columns or any(each.family in ("list", "other") for each in columns):
             return None
         given = replace(relation, sql=engine.sql("predict/prepared:parameters", columns))
         select = scorer.select(scorer.reading(query, given, {}, ordered=True), [], outputs)

@@ -106,15 +106,13 @@ class Scorer:
 
     def with_weights_ahead(self, query: Query) -> Query:
         """The query with its weights in a scratch table, so that they are worked out only once."""
-        select = self.weights(query.features)
-        return replace(query, weights=select and self.engine.scratch("weights", select))
+        if not query.features:
+            return query
+        return replace(query, weights=self.engine.scratch("weights", self.weights(query.features)))
 
-    def weights(self, features: Sequence[Feature]) -> Sql | None:
-        """A SELECT of their weights, where the shape has a table of them."""
-        if not features or self.card.shape == "long":
-            return None
-        counts = self.fitted.statistics.counts
-        return self.engine.sql("model/weights:of_counts", self.model, features, self.card.measures, counts)
+    def weights(self, features: Sequence[Feature]) -> Sql:
+        card, counts = self.card, self.fitted.statistics.counts
+        return self.engine.sql("model/weights:of_counts", self.model, features, card.measures, counts, card.shape)
 
     def cells(self, features: Sequence[Feature]) -> Sql:
         tallies = self.model.tallies_of(features)
