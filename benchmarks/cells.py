@@ -106,6 +106,7 @@ def all_cells(scale: float) -> list[Cell]:
         made("chinese", "chinese", 200_000, (("characters",), ("characters",), ("characters-svm",))),
         made("wide", "wide", 10_000, TABLE_PEERS),
         made("classes", "classes", 200_000, TABLE_PEERS),
+        made("topics", "topics", 100_000, (("words",), *TEXT_PEERS[1:])),
         made("distinct", "distinct", 10_000_000, TABLE_PEERS),
         replace(table, name="sorted", train=converted_file(table.train, "sorted.parquet")),
         huge("table-50m", "table", 50_000_000, TABLE_PEERS),

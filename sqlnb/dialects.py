@@ -1,4 +1,4 @@
-"""The quoting rules of each engine. They need no driver, so that export can write for an engine that is absent."""
+"""Each engine's quoting and type names. They need no driver, so that export can write for an engine that is absent."""
 
 from sqlnb.errors import SqlnbError
 from sqlnb.templates import Dialect
@@ -40,7 +40,42 @@ def _spark_text(text: str) -> str:
     return "'" + text.replace("\\", "\\\\").replace("'", "\\'").replace("${", "$\\{").replace("\0", "\\u0000") + "'"
 
 
-DUCKDB = Dialect("duckdb", _double_quoted, _duckdb_text, has_inner_product=True)
-POSTGRES = Dialect("postgres", _postgres_name, _postgres_text, name_limit=_POSTGRES_NAME_BYTES)
-SPARK = Dialect("spark", _spark_name, _spark_text)
+_DUCKDB_FAMILIES = {
+    "list": ".*]",
+    "string": r'VARCHAR( COLLATE [\w.]+)?|ENUM\(.*\)|UUID|"?NULL"?',
+    "boolean": "BOOLEAN",
+    "integer": "U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER",
+    "float": "FLOAT",
+    "double": "DOUBLE",
+    "decimal": "DECIMAL[(0-9,)]*",
+    "timestamp": "DATE|TIMESTAMP[A-Z_ ]*",
+    "time": "TIME(_NS| WITH TIME ZONE)?",
+    "other": r"(STRUCT|MAP)\(.*\)|BLOB|INTERVAL|JSON",
+}
+# Lists, strings and booleans have too many names, and are told by their category instead.
+_POSTGRES_FAMILIES = {
+    "string": "uuid",
+    "integer": "smallint|integer|bigint",
+    "float": "real",
+    "double": "double precision",
+    "decimal": r"numeric\b.*",
+    "timestamp": r"date|timestamp\b.*",
+    "time": r"time\b.*",
+}
+_SPARK_FAMILIES = {
+    "list": "array<.*",
+    "string": "string.*|(var)?char.*|void",
+    "boolean": "boolean",
+    "integer": "(tiny|small|big)?int",
+    "float": "float",
+    "double": "double",
+    "decimal": "decimal.*",
+    "timestamp": "date|timestamp.*",
+    "time": r"time\b.*",
+    "other": "(struct|map)<.*|binary|interval.*|variant",
+}
+
+DUCKDB = Dialect("duckdb", _double_quoted, _duckdb_text, _DUCKDB_FAMILIES, has_inner_product=True)
+POSTGRES = Dialect("postgres", _postgres_name, _postgres_text, _POSTGRES_FAMILIES, name_limit=_POSTGRES_NAME_BYTES)
+SPARK = Dialect("spark", _spark_name, _spark_text, _SPARK_FAMILIES)
 DIALECTS = {dialect.name: dialect for dialect in (DUCKDB, POSTGRES, SPARK)}

@@ -8,6 +8,7 @@ from sqlnb.scoring.standalone import drop_macros, write_macros
 from sqlnb.scoring.views import own_views, view_select, write_view
 from sqlnb.spec import Fitted
 from sqlnb.store import History, Store
+from sqlnb.templates import Sql
 
 
 def publish(store: Store, fitted: Fitted, history: History, *, macros: bool = True) -> None:
@@ -16,14 +17,7 @@ def publish(store: Store, fitted: Fitted, history: History, *, macros: bool = Tr
     with engine.step("Storing"):
         views = own_views(engine, fitted.spec.name, history)
         scorer = Scorer.standing_alone(engine, fitted) if macros or views else None
-        selects = {}
-        for name in views:
-            try:
-                selects[name] = view_select(scorer, history.views[name])  # type: ignore[arg-type]
-            except SqlnbError as error:
-                messages.warning(
-                    f"Dropping the scoring view {views[name].text}, which cannot follow the model. {error}"
-                )
+        selects = _view_selects(scorer, views, history) if scorer else {}
         is_stored = store.has(fitted.spec.name)
         with engine.transaction():
             if is_stored and engine.stores_macros:  # any other macro of these names is the user's, and stops the rest
@@ -36,6 +30,17 @@ def publish(store: Store, fitted: Fitted, history: History, *, macros: bool = Tr
                     write_view(engine, fitted.spec.name, view, selects[name])
                 else:
                     engine.run("dialect:drop", "view", view)
+
+
+def _view_selects(scorer: Scorer, views: dict[str, Sql], history: History) -> dict[str, Sql]:
+    """The new SELECT of each view that can follow the model."""
+    selects = {}
+    for name, view in views.items():
+        try:
+            selects[name] = view_select(scorer, history.views[name])
+        except SqlnbError as error:
+            messages.warning(f"Dropping the scoring view {view.text}, which cannot follow the model. {error}")
+    return selects
 
 
 def withdraw(store: Store, name: str) -> None:

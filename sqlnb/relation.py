@@ -2,15 +2,15 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
-from typing import Literal, TypedDict
+from typing import Literal, TypedDict, cast
 
 from sqlnb.errors import SqlnbError
-from sqlnb.templates import Sql
+from sqlnb.templates import Dialect, Sql
 
 # "unknown" is a column of a table that is named later, as in the macro and the export.
 Family = Literal[
@@ -79,7 +79,7 @@ class Relation:
     files: tuple[Path, ...] = ()
     # Every scan parses it or runs its query again, so work that scans often should copy it first.
     costly: bool = False
-    # Known to be small enough that one thread and the fewest statements are fastest.
+    # Known to be small enough that the plans that are quickest to make are fastest.
     small: bool = False
 
     def find(self, name: str) -> Column | None:
@@ -113,9 +113,9 @@ class Relation:
         return [column.name for column in self.columns]
 
 
-def family_of(type_name: str, families: Mapping[str, Family]) -> Family:
-    """The family of the first of an engine's patterns that fits the name of a type."""
-    return next((family for name, family in families.items() if re.fullmatch(name, type_name, re.DOTALL)), "other")
+def family_of(type_name: str, dialect: Dialect) -> Family:
+    fitting = (family for family, pattern in dialect.families.items() if re.fullmatch(pattern, type_name, re.DOTALL))
+    return cast(Family, next(fitting, "other"))
 
 
 def fold_name(name: str) -> str:

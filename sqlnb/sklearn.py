@@ -12,10 +12,10 @@ import pyarrow
 from numpy.typing import NDArray
 
 import sqlnb
+from sqlnb.class_names import find_class
 from sqlnb.engines.duckdb import connect_in_memory
 from sqlnb.relation import fold_name
 from sqlnb.sources.frames import table_of
-from sqlnb.training.classes import find_class
 from sqlnb.training.kinds import unused_name
 
 try:

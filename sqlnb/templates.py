@@ -3,8 +3,8 @@
 import json
 import math
 import re
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, cast
 
@@ -29,7 +29,7 @@ class Sql(str):
     @property
     def text(self) -> str:
         """The statement as the engine must see it."""
-        return self.replace(_USERS_NEWLINE, "\n")
+        return self.replace(_USERS_NEWLINE, "\n") if _USERS_NEWLINE in self else self
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,8 @@ class Dialect:
     name: str
     quote_name: Callable[[str], str]
     quote_text: Callable[[str], str]
+    # For each family of sqlnb/relation.py, a regular expression that just the names of its types fit.
+    families: Mapping[str, str] = field(hash=False)
     # The longest name in UTF-8 bytes.
     name_limit: int = 1 << 20
     has_inner_product: bool = False
@@ -139,5 +141,7 @@ def _environment(dialect: Dialect) -> jinja2.Environment:
         remark=_remark,
     )
     environment.tests["list"] = lambda value: isinstance(value, list)
-    environment.globals.update(d=_DialectMacros(environment, dialect), path=dialect.ident, alphabet=alphabet)
+    environment.globals.update(
+        d=_DialectMacros(environment, dialect), path=dialect.ident, type_patterns=dialect.families, alphabet=alphabet
+    )
     return environment

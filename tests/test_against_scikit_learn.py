@@ -12,7 +12,6 @@ from sklearn.preprocessing import OrdinalEncoder
 
 import sqlnb
 from sqlnb import shapes
-from sqlnb.scoring import batches
 
 TRAIN, TEST = mixed(300, seed=1), mixed(60, seed=2)
 Y = TRAIN["label"].to_pylist()
@@ -135,14 +134,3 @@ def test_the_shapes_agree(monkeypatch, plain, other):
     for row in found.to_pylist():
         odds = row["p_" + row["prediction"]] / row["p_" + row["runner_up"]]
         assert sum(each["evidence"] for each in row["evidence"]) == pytest.approx(np.log(odds))
-
-
-def test_many_classes_score_the_same_in_batches(monkeypatch):
-    train, test = mixed(1500, classes=70), mixed(250, seed=1, classes=70)
-    model = sqlnb.train(train, plain=True)
-    whole, loss = model.predict(test, proba=True, where="id <> 7"), model.evaluate(test, positive="k03").log_loss
-    monkeypatch.setattr(batches, "SUMS_A_BATCH", 7000)
-    batched = model.predict(test, proba=True, where="id <> 7")
-    assert batched["id"].to_pylist() == [row for row in range(250) if row != 7]
-    assert_allclose(probabilities(batched), probabilities(whole), atol=1e-9)
-    assert model.evaluate(test).log_loss == pytest.approx(loss)

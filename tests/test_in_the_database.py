@@ -248,3 +248,32 @@ def test_a_few_rows_score_as_many_do_and_follow_the_stored_model(duck, plain):
     assert model.predict(TEST.slice(0, 1)).to_pylist() == [pytest.approx(retrained[0])]
     with pytest.raises(SqlnbError, match="not a number"):
         model.predict([TEST.to_pylist()[0] | {"x": "tall"}])
+
+
+def test_columns_may_be_named_like_the_macros_parameters(duck):
+    duck.train(T, plain=True)
+    table = duck.table(ROW | {"proba": [1], "scores": [2], "explain": [3], "evidence": [4], "name": [5]})
+    [row] = duck.query(f"FROM sqlnb.m_predict('{table}')")
+    assert list(row.values()) == ["red", "S", 1, 2, 3, 4, 5, "A", pytest.approx(27 / 31)]
+    with pytest.raises(duckdb.Error, match='own column "evidence"'):
+        duck.query(f"FROM sqlnb.m_predict('{table}', evidence := true)")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "added"),
+    [("explain := 1", ["reasons"]), ("evidence := true, proba := true", ["p_A", "p_B", "runner_up", "evidence"])],
+)
+def test_the_macro_adds_what_its_parameters_ask_for(duck, arguments, added):
+    duck.train(T, plain=True)
+    [row] = duck.query(f"FROM sqlnb.m_predict('{duck.table(ROW)}', {arguments})")
+    assert list(row) == [*ROW, "prediction", "probability", *added]
+
+
+@pytest.mark.parametrize("plain", [True, False])
+def test_a_few_rows_score_as_they_do_among_many(plain):
+    model = sqlnb.train(TRAIN, plain=plain)
+    expected = model.predict(TEST, proba=True, explain=2)
+    for start in (0, 5):
+        found = model.predict(TEST.slice(start, 5).to_pylist(), proba=True, explain=2)
+        assert found["reasons"] == expected["reasons"].slice(start, 5)
+        assert_allclose(probabilities(found), probabilities(expected.slice(start, 5)), atol=1e-9)

@@ -95,6 +95,7 @@ def kinds(rows: int) -> dict[str, tuple[Callable[[Generator, int], Columns], int
         "classes": (partial(table, classes=1000), 122_880),
         "distinct": (partial(distinct, rows=rows), 122_880),
         "text": (text, 61_440),
+        "topics": (partial(text, words=12, classes=1000), 61_440),
         "prose": (partial(text, style="prose"), 61_440),
         "long": (partial(text, words=1000, style="prose", classes=20), 4096),
         "chinese": (partial(text, words=20, style="chinese"), 61_440),

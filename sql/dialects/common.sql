@@ -57,6 +57,7 @@ COMMENT ON COLUMN {{ table }}.{{ column|ident }} IS {{ comment|literal }}
 {% macro any_to_double(value, column) %}{{ d.as_double(value) }}{% endmacro %}
 {# The shortest digits that read back as the same double: 0.1, 1e-07, 1e+30. #}
 {% macro double_text(value) %}{{ d.as_text(value) }}{% endmacro %}
+{% macro type_pattern(families) %}{% for family in families %}{{ type_patterns[family]|sql }}{% if not loop.last %}|{% endif %}{% endfor %}{% endmacro %}
 {% macro tidy(text) %}{{ d.nfc(d.trim(text)) }}{% endmacro %}
 {% macro lower_ascii(text) %}lower({{ text }}){% endmacro %}
 {# The texts that are not NULL, with the separator between them. #}

@@ -32,15 +32,7 @@ ATTACH {{ file|literal }} AS {{ alias }} (TYPE duckdb, {% if writable %}READ_WRI
 {% macro digest(text) %}CAST('0x' || substr(md5({{ text }}), 1, 8) AS BIGINT){% endmacro %}
 
 {# Whether a column of a table that is named later has one of these families. It is folded to a constant. #}
-{% macro has_family(column, families) %}
-{% set types = {
-    'string': 'VARCHAR|ENUM.*[)]|UUID|"?NULL"?', 'boolean': 'BOOLEAN', 'integer': 'U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER',
-    'float': 'FLOAT', 'double': 'DOUBLE', 'decimal': 'DECIMAL[(0-9,)]*', 'list': '.*]', 'other': '(STRUCT|MAP).*[)]|BLOB|INTERVAL|JSON',
-} %}
-{% set patterns = [] %}
-{% for family in families %}{% set _ = patterns.append(types[family]|sql) %}{% endfor %}
-regexp_full_match(typeof({{ column }}), {{ patterns|join('|')|literal }}, 's')
-{% endmacro %}
+{% macro has_family(column, families) %}regexp_full_match(typeof({{ column }}), {{ d.type_pattern(families)|literal }}, 's'){% endmacro %}
 
 {% macro label_type(label) %}
 {% if label.dialect == 'duckdb' %}{{ label.type|verbatim }}{% else %}

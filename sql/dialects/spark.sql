@@ -52,15 +52,7 @@ END)[0]
 {% macro row_id() %}monotonically_increasing_id(){% endmacro %}
 
 {# It is folded to a constant. #}
-{% macro has_family(column, families) %}
-{% set types = {
-    'string': 'string.*|(var)?char.*|void', 'boolean': 'boolean', 'integer': '(tiny|small|big)?int', 'float': 'float',
-    'double': 'double', 'decimal': 'decimal.*', 'list': 'array<.*', 'other': '(struct|map)<.*|binary|interval.*|variant',
-} %}
-{% set patterns = [] %}
-{% for family in families %}{% set _ = patterns.append(types[family]|sql) %}{% endfor %}
-{{ matches('typeof({})'|sql(column), '(?s)^(' ~ patterns|join('|') ~ ')$') }}
-{% endmacro %}
+{% macro has_family(column, families) %}{{ matches('typeof({})'|sql(column), '(?s)^(' ~ d.type_pattern(families) ~ ')$') }}{% endmacro %}
 
 {# A time of day stays text, since only recent versions have a type for it. #}
 {% macro label_type(label) %}

@@ -93,7 +93,7 @@ GROUP BY value
 {% if query.multiplies_out %}
 {{ d.lists_of_doubles(card.coefficients) }} AS sqlnb_coefficients,
 {% endif %}
-{% for normal in card.normals if not query.multiplies_out or none in card.coefficients %}
+{% for normal in card.normals if not query.multiplies_out or [] in card.coefficients %}
 {% for name in normals.numbers %}
 {{ d.doubles(normal[name]) }} AS {{ normals.x(normal) }}_{{ name }},
 {% endfor %}
@@ -110,10 +110,13 @@ GROUP BY value
 {% endmacro %}
 
 {% macro _gaussians(query) %}
-{% set product = normals.inner_product(d.element('sqlnb_coefficients'|sql, item)) %}
-{% if not query.multiplies_out %}{{ _written_out(query.card) }}
-{% elif none in query.card.coefficients %}coalesce({{ product }}, {{ _written_out(query.card) }})
-{% else %}{{ product }}
+{% set coefficients = d.element('sqlnb_coefficients'|sql, item) %}
+{% if not query.multiplies_out %}
+{{ _written_out(query.card) }}
+{% elif [] in query.card.coefficients %}
+CASE WHEN {{ d.size(coefficients) }} > 0 THEN {{ normals.inner_product(coefficients) }} ELSE {{ _written_out(query.card) }} END
+{% else %}
+{{ normals.inner_product(coefficients) }}
 {% endif %}
 {% endmacro %}
 

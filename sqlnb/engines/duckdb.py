@@ -13,7 +13,7 @@ from sqlnb.dialects import DUCKDB
 from sqlnb.engines.base import Access, Address, Engine
 from sqlnb.errors import SqlnbError
 from sqlnb.progress import Gauge
-from sqlnb.relation import Column, Family, Relation, family_of
+from sqlnb.relation import Column, Relation, family_of
 from sqlnb.templates import Sql
 
 if TYPE_CHECKING:
@@ -24,17 +24,6 @@ T = TypeVar("T")
 LOCK_WAIT_SECONDS = 3.0
 _CONFIG: dict[str, Any] = {"autoinstall_known_extensions": False}
 _DATA_FILE = re.compile(r"\.(csv|tsv|json|jsonl|ndjson|parquet|xlsx|avro)(\.gz|\.zst)?$", re.IGNORECASE)
-_FAMILIES: dict[str, Family] = {
-    r".*\[\d*\]": "list",
-    r"VARCHAR.*|ENUM\(.*|UUID|\"?NULL\"?": "string",
-    "BOOLEAN": "boolean",
-    r"U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER": "integer",
-    "FLOAT": "float",
-    "DOUBLE": "double",
-    r"DECIMAL.*": "decimal",
-    r"DATE|TIMESTAMP.*": "timestamp",
-    r"TIME.*": "time",
-}
 
 
 class DuckDBEngine(Engine):
@@ -162,7 +151,7 @@ class DuckDBEngine(Engine):
 
     def describe(self, select: Sql) -> tuple[Column, ...]:
         described = self._rows(self.sql("dialect:describe", select).text)
-        return tuple(Column(name, Sql.verbatim(type_), family_of(type_, _FAMILIES)) for name, type_, *_ in described)
+        return tuple(Column(name, Sql.verbatim(type_), family_of(type_, DUCKDB)) for name, type_, *_ in described)
 
     def upload(self, purpose: str, table: object) -> Sql:
         name = self.scratch_name(purpose)

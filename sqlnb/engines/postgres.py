@@ -11,10 +11,10 @@ from psycopg.rows import tuple_row
 
 from sqlnb.dialects import POSTGRES
 from sqlnb.engines.base import Access, Address, Engine
-from sqlnb.engines.postgres_results import CountLoader, family_of, read_arrow
+from sqlnb.engines.postgres_results import CountLoader, read_arrow
 from sqlnb.engines.servers import Url, megabytes
 from sqlnb.errors import SqlnbError
-from sqlnb.relation import Column
+from sqlnb.relation import Column, Family, family_of
 from sqlnb.templates import Sql
 
 if TYPE_CHECKING:
@@ -32,6 +32,7 @@ _SETTINGS = {
     "extra_float_digits": "1",
     "DateStyle": "ISO",
 }
+_CATEGORIES: dict[str, Family] = {"A": "list", "S": "string", "E": "string", "B": "boolean"}
 _MENDS: dict[type[psycopg.Error], str] = {
     psycopg.errors.TooManyColumns: "That is PostgreSQL's limit: use fewer columns, classes or outputs.",
     psycopg.errors.ProgramLimitExceeded: "That is PostgreSQL's limit: use fewer columns, classes or outputs.",
@@ -148,7 +149,7 @@ class PostgresEngine(Engine):
             types = [(result.ftype(at), result.fmod(at)) for at in range(len(names))]
         named = self._rows(self.sql("dialect:type_names", types).text)
         return tuple(
-            Column(name, Sql.verbatim(type_), family_of(type_, category))
+            Column(name, Sql.verbatim(type_), _CATEGORIES.get(category) or family_of(type_, POSTGRES))
             for name, (type_, category) in zip(names, named, strict=True)
         )
 

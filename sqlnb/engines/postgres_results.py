@@ -1,8 +1,7 @@
-"""PostgreSQL's types and results in sqlnb's terms."""
+"""PostgreSQL's results as Python numbers and Arrow tables."""
 
 import io
 import json
-import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -12,22 +11,12 @@ from psycopg.adapt import Loader
 from psycopg.types.string import TextLoader
 
 from sqlnb.dialects import POSTGRES
-from sqlnb.relation import Column, Family
+from sqlnb.relation import Column
 from sqlnb.templates import Sql
 
 if TYPE_CHECKING:
     import pyarrow
 
-_CATEGORIES: dict[str, Family] = {"A": "list", "S": "string", "E": "string", "B": "boolean"}
-_FAMILIES: dict[str, Family] = {
-    "uuid": "string",
-    "smallint|integer|bigint": "integer",
-    "real": "float",
-    "double precision": "double",
-    r"numeric\b.*": "decimal",
-    r"date|timestamp\b.*": "timestamp",
-    r"time\b.*": "time",
-}
 # The types that Arrow can read from PostgreSQL's CSV.
 _ARROW_TYPES = {
     "boolean": "bool",
@@ -46,11 +35,6 @@ class CountLoader(Loader):
     def load(self, data: Buffer) -> float:
         digits = bytes(data)
         return int(digits) if digits.lstrip(b"-").isdigit() else float(digits)
-
-
-def family_of(type_name: str, category: str) -> Family:
-    by_name = (family for pattern, family in _FAMILIES.items() if re.fullmatch(pattern, type_name))
-    return _CATEGORIES.get(category) or next(by_name, "other")
 
 
 def read_arrow(cursor: psycopg.Cursor[tuple[Any, ...]], select: Sql, columns: Sequence[Column]) -> "pyarrow.Table":

@@ -16,7 +16,7 @@ from sqlnb.engines.spark_catalog import SparkCatalog
 from sqlnb.engines.spark_changes import Changes
 from sqlnb.engines.spark_sessions import open_session
 from sqlnb.errors import SqlnbError
-from sqlnb.relation import Column, Family, family_of
+from sqlnb.relation import Column, family_of
 from sqlnb.templates import Sql
 
 if TYPE_CHECKING:
@@ -29,17 +29,6 @@ _SETTINGS = {
     "spark.sql.parser.escapedStringLiterals": "false",
     "spark.sql.groupByOrdinal": "true",
     "spark.sql.orderByOrdinal": "true",
-}
-_FAMILIES: dict[str, Family] = {
-    "array<.*": "list",
-    "string.*|(var)?char.*|void": "string",
-    "boolean": "boolean",
-    "(tiny|small|big)?int": "integer",
-    "float": "float",
-    "double": "double",
-    "decimal.*": "decimal",
-    "date|timestamp.*": "timestamp",
-    "time.*": "time",
 }
 
 
@@ -130,7 +119,7 @@ class SparkEngine(Engine):
     def describe(self, select: Sql) -> tuple[Column, ...]:
         with self._translated_errors():
             types = self._session.sql(select.text).dtypes
-        return tuple(Column(name, Sql.verbatim(type_), family_of(type_, _FAMILIES)) for name, type_ in types)
+        return tuple(Column(name, Sql.verbatim(type_), family_of(type_, SPARK)) for name, type_ in types)
 
     def _rows(self, statement: str) -> list[tuple[Any, ...]]:
         if self._changes:

@@ -4,6 +4,8 @@ from collections import defaultdict
 from dataclasses import replace
 from typing import TypedDict
 
+from sqlnb.columns.inference import infer_input, refuse_spoiled_column
+from sqlnb.columns.profile import profile_columns
 from sqlnb.engines import Engine
 from sqlnb.errors import SqlnbError, messages
 from sqlnb.evaluation.metrics import MetricOptions, judge, judging, measure, questions_for
@@ -17,10 +19,8 @@ from sqlnb.training import fit
 from sqlnb.training.classes import count_classes, with_classes
 from sqlnb.training.combining import Batch, combine
 from sqlnb.training.counting import count_statistics
-from sqlnb.training.inference import infer_input, refuse_spoiled_column
 from sqlnb.training.options import TrainOptions
 from sqlnb.training.outline import outline_model
-from sqlnb.training.profile import profile_columns
 from sqlnb.training.rows import Rows, labelled_rows
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import TypedDict
 
+from sqlnb.class_names import find_class
 from sqlnb.engines import Engine
 from sqlnb.errors import SqlnbError, messages
 from sqlnb.evaluation.results import Baseline, CalibrationBin, CurvePoint, Decile, Evaluation, Rates, Threshold
@@ -14,7 +15,6 @@ from sqlnb.scoring.batches import in_batches
 from sqlnb.scoring.query import Query, Scorer
 from sqlnb.spec import ModelSpec
 from sqlnb.templates import Sql
-from sqlnb.training.classes import find_class
 
 # Ranking sorts all rows once for each class. With more classes than this, only --positive is ranked.
 MOST_RANKED_CLASSES = 100

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
+from sqlnb.columns.inference import infer_input
+from sqlnb.columns.profile import profile_columns
 from sqlnb.engines import Engine
 from sqlnb.reading import Bound, column_for
 from sqlnb.relation import Relation
 from sqlnb.templates import Sql
-from sqlnb.training.inference import infer_input
-from sqlnb.training.profile import profile_columns
 
 
 def filtered_text(engine: Engine, relation: Relation, where: str) -> Relation | None:

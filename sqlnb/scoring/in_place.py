@@ -6,8 +6,9 @@ from dataclasses import replace
 from sqlnb.errors import SqlnbError
 from sqlnb.reading import bind, source_cell
 from sqlnb.relation import SCORED_COMMENT, Column, Relation, fold_name
-from sqlnb.scoring.outputs import Output, OutputOptions, output_columns, refuse_clashes
-from sqlnb.scoring.query import Scorer
+from sqlnb.scoring.batches import in_batches
+from sqlnb.scoring.outputs import OutputOptions, output_columns, refuse_clashes
+from sqlnb.scoring.query import Query, Scorer
 from sqlnb.templates import Sql
 
 
@@ -29,14 +30,17 @@ def score_in_place(scorer: Scorer, relation: Relation, options: OutputOptions, w
     names = [output.name for output in outputs]
     # Such as the p_ of a class that the model no longer has.
     emptied = [column.name for column in earlier if fold_name(column.name) not in map(fold_name, names)]
+    renamed = [replace(output, name=f"sqlnb_new_{position}") for position, output in enumerate(outputs, start=1)]
 
     with engine.transaction():
         engine.prepare_update(table)
         # Without the condition, which may name a column that is yet to be added.
-        described = engine.describe(_scored(scorer, relation, table, outputs, options, matched, None))
+        query, keys = _query(scorer, relation, table, options, matched, None)
+        described = engine.describe(scorer.select(query, keys, renamed))
         for name, wanted in zip(names, described[-len(names) :], strict=True):
             _provide_column(scorer, table, relation.find(name), name, wanted.type)
-        scored = _scored(scorer, relation, table, outputs, options, matched, condition)
+        query, keys = _query(scorer, relation, table, options, matched, condition)
+        scored = in_batches(scorer, query, lambda batch: scorer.select(batch, keys, renamed))
         return engine.change(
             engine.sql("predict/destinations:update", table, scored, names, emptied, matched, condition)
         )
@@ -66,15 +70,15 @@ def _provide_column(scorer: Scorer, table: Sql, existing: Column | None, name: s
         )
 
 
-def _scored(
+def _query(
     scorer: Scorer,
     relation: Relation,
     table: Sql,
-    outputs: list[Output],
     options: OutputOptions,
     matched: list[str] | None,
     condition: Sql | None,
-) -> Sql:
+) -> tuple[Query, list[Sql]]:
+    """The scoring query, and the columns by which its rows match those of the table."""
     dialect = scorer.dialect
     if matched is None:
         rows = dialect.sql("predict/destinations:identified", table, condition)
@@ -91,5 +95,4 @@ def _scored(
         else None
     )
     query = scorer.reading(scorer.plan(options), replace(relation, sql=rows, numbered=numbered, small=True), extras)
-    renamed = [replace(output, name=f"sqlnb_new_{position}") for position, output in enumerate(outputs, start=1)]
-    return scorer.select(query, list(extras), renamed)
+    return query, list(extras)

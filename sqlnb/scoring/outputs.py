@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, TypedDict
 
+from sqlnb.class_names import find_class
 from sqlnb.errors import SqlnbError
 from sqlnb.relation import Column, fold_name
 from sqlnb.spec import ModelSpec
 from sqlnb.templates import Dialect
-from sqlnb.training.classes import find_class
 
 
 class OutputOptions(TypedDict, total=False):

@@ -16,8 +16,8 @@ from sqlnb.spec import Feature, Fitted, ModelSpec, Tally, measures_of
 
 # Stands for any value that a part never had. No key holds it, since it is no valid Unicode.
 _UNSEEN = "\ud800"
-# Multiplying a square out loses as many digits as this has, which leaves a score right to 1e-12.
-_MOST_CANCELLED = 1e3
+# Multiplying a square out loses as many digits as this has, which leaves a score right to 1e-10.
+_MOST_CANCELLED = 1e5
 
 
 @dataclass(frozen=True)
@@ -99,12 +99,12 @@ class Scorecard:
         return {each.tally.name: each for each in written}
 
     @cached_property
-    def coefficients(self) -> list[list[float] | None]:
-        """For each slot, those of all normals. None for a class so narrow and far out that they would lose digits."""
+    def coefficients(self) -> list[list[float]]:
+        """For each slot, those of all normals. A class so narrow and far out that they would lose digits has none."""
         return [
             [number for each in self.normals for number in each.coefficients(slot)]
             if sum(each.constants[slot] - each.coefficients(slot)[2] for each in self.normals) < _MOST_CANCELLED
-            else None
+            else []
             for slot in self.slots
         ]
 

@@ -1,12 +1,12 @@
 """Count the classes, and give each its prior."""
 
 import re
-import unicodedata
 from collections.abc import Mapping
 from dataclasses import replace
 from datetime import UTC, datetime
-from decimal import Decimal, InvalidOperation
+from decimal import Decimal
 
+from sqlnb.class_names import find_class
 from sqlnb.engines import Engine
 from sqlnb.errors import SqlnbError, messages
 from sqlnb.relation import listed
@@ -44,22 +44,6 @@ def with_classes(model: ModelSpec, totals: Mapping[str, float], rows: int) -> Mo
     priors = _priors(model, totals)
     classes = tuple(Class(key, totals[key], priors[key], offsets.get(key, 0.0)) for key in keys)
     return replace(model, label=label, classes=classes, rows=rows, trained_at=f"{datetime.now(UTC):%Y-%m-%d %H:%M:%S}")
-
-
-def find_class(keys: list[str], given: object, option: str) -> str:
-    """The class that a user means, who may write True for true or 1.0 for 1."""
-    text = unicodedata.normalize("NFC", str(given).strip())
-    alike = [key for key in keys if key.lower() == text.lower() or _same_number(key, text)]
-    if text not in keys and len(alike) != 1:
-        raise SqlnbError(f"{option} names the class {text!r}, but the classes are {listed(keys)}.")
-    return text if text in keys else alike[0]
-
-
-def _same_number(first: str, second: str) -> bool:
-    try:
-        return Decimal(first) == Decimal(second)
-    except InvalidOperation:
-        return False
 
 
 def _refuse_too_many(model: ModelSpec, totals: Mapping[str, float]) -> None:

@@ -3,16 +3,16 @@
 from dataclasses import replace
 from itertools import pairwise
 
+from sqlnb.columns import inference
+from sqlnb.columns.profile import Profile, profile_columns
 from sqlnb.engines import Engine
 from sqlnb.errors import SqlnbError
 from sqlnb.options import as_list
 from sqlnb.relation import Column, Relation, fold_name
 from sqlnb.spec import BAG_KINDS, MAX_COLUMNS, Input, ModelSpec, Reading
-from sqlnb.training import inference
 from sqlnb.training.kinds import Choice, build_features
 from sqlnb.training.label import choose_label, label_candidates
 from sqlnb.training.options import TrainOptions, check_options, forced_kinds, parse_priors
-from sqlnb.training.profile import Profile, profile_columns
 
 _MEASURED_KINDS = ("gaussian", "binned", "counts")
 
@@ -103,7 +103,7 @@ def _reason_to_leave_out(engine: Engine, relation: Relation, column: Column, pro
         return None
     if reading == "string" and not profile.complete and not inference.named_like_an_id(column.name):
         # Values that are unique among the first rows may well repeat among millions.
-        [(unique_share,)] = engine.run("train/unique_share", source=relation.sql, column=column)
+        [(unique_share,)] = engine.run("columns/unique_share", source=relation.sql, column=column)
         if unique_share < 0.9:
             return None
     return "it identifies a row"

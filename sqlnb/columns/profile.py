@@ -16,7 +16,7 @@ _MOST_CELLS = 200_000
 
 @dataclass(frozen=True)
 class Profile:
-    """Counts of cells, as sql/train/profile.sql gives them."""
+    """Counts of cells, as sql/columns/profile.sql gives them."""
 
     seen: int
     filled: int
@@ -67,7 +67,7 @@ def profile_columns(engine: Engine, relation: Relation, candidates: Sequence[str
     def profile(columns: Sequence[Column], *, filled: bool) -> dict[str, Profile]:
         missing_words = {*MISSING_WORDS, *(word for column in columns for word in column.notation.missing)}
         rows = engine.run(
-            "train/profile",
+            "columns/profile",
             source=relation.sql,
             columns=columns,
             counted_only=counted_only,

@@ -2,10 +2,10 @@
 
 import re
 
+from sqlnb.columns.profile import Profile
 from sqlnb.errors import SqlnbError
 from sqlnb.relation import Column
 from sqlnb.spec import Input, Reading
-from sqlnb.training.profile import Profile
 
 # With fewer rows, anything can look unique.
 FEWEST_ROWS_TO_JUDGE = 50
@@ -25,21 +25,8 @@ _TRUTHS = {"true": "false", "t": "f", "yes": "no", "y": "n"}
 _ID_WORDS = {"id", "uuid", "guid", "key", "pk", "index", "idx", "rowid", "row", "no", "nr", "number", "code", "path"}
 _MEASURE_WORDS = {
     *("income", "salary", "wage", "price", "amount", "cost", "revenue", "balance", "total", "value", "spend", "sales"),
-    *(
-        "age",
-        "mass",
-        "weight",
-        "height",
-        "length",
-        "size",
-        "area",
-        "distance",
-        "duration",
-        "time",
-        "score",
-        "count",
-        "of",
-    ),
+    *("age", "mass", "weight", "height", "length", "size", "area", "distance"),
+    *("duration", "time", "score", "count", "of"),
 }
 
 

@@ -1,0 +1,1 @@
+"""What a source's columns hold, told from their first rows."""
