@@ -128,3 +128,15 @@ def test_nearly_unique_values_are_cleaned_like_any_other(duck):
         {"customer": [*codes, *(f" {code} " for code in codes), " "], "label": ["A", "B"] * 4500 + ["A"]}, plain=True
     )
     assert duck.query("SELECT count(*) AS n, min(n) AS least FROM sqlnb.m_counts") == [{"n": 4500, "least": 2}]
+
+
+@pytest.mark.parametrize("weight", [None, "times"])
+def test_a_select_is_counted_in_one_scan_as_its_table_is(database, caplog, weight):
+    rows = mixed(300, holes=0.1).append_column("times", pa.array(np.arange(300) % 3))
+    table = database.table([*rows.to_pylist(), {"id": 300, "times": 1}])
+    options = {"db": database.db, "label": "label", "plain": True, "weight": weight, "ignore": ["id", "times"]}
+    expected = database.predict(sqlnb.train(table, name="a", **options), SOME, scores=True)
+    caplog.clear()
+    found = database.predict(sqlnb.train(f"SELECT * FROM {table}", name="b", **options), SOME, scores=True)
+    assert "Left out 1 row with no 'label'" in caplog.text
+    assert_allclose(scores(found), scores(expected), atol=1e-9)

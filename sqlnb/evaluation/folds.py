@@ -90,7 +90,7 @@ def _numbered_rows(engine: Engine, model: ModelSpec, relation: Relation, time: s
         extras[Sql("sqlnb_time")] = engine.sql("read/values:measure", found, column, cell)
     if relation.numbered:
         return labelled_rows(engine, model, replace(relation, sql=relation.numbered), extras)
-    rows = labelled_rows(engine, model, replace(relation, costly=False), extras)
+    rows = labelled_rows(engine, model, relation, extras)
     # Only in a copy do the numbers hold from one scan to the next.
     return rows.over(engine.sql("predict/query:numbered", engine.sql("dialect:subquery", rows.sql))).kept(
         engine, "rows"

@@ -1,24 +1,33 @@
 """Count the classes, and give each its prior."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from decimal import Decimal
+from typing import Any
 
 from sqlnb.class_names import find_class
 from sqlnb.engines import Engine
 from sqlnb.errors import SqlnbError, messages
 from sqlnb.relation import listed
 from sqlnb.spec import MAX_CLASSES, Class, ModelSpec
+from sqlnb.templates import Sql
 from sqlnb.training.rows import Rows
 
 _NUMBER = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?(e[-+]\d+)?", re.ASCII)
 
 
+def classes_select(engine: Engine, rows: Rows) -> Sql:
+    return engine.sql("train/classes", rows=rows.needed_by([]), limit=MAX_CLASSES + 2)
+
+
 def count_classes(engine: Engine, model: ModelSpec, rows: Rows) -> tuple[dict[str, float], int]:
-    """The weight of each class, and the number of labelled rows."""
-    counted = engine.run("train/classes", rows=rows.needed_by([]), limit=MAX_CLASSES + 2)
+    return class_totals(model, engine.rows(classes_select(engine, rows)))
+
+
+def class_totals(model: ModelSpec, counted: Sequence[tuple[Any, ...]]) -> tuple[dict[str, float], int]:
+    """The weight of each class, and the number of labelled rows, from the rows of train/classes.sql."""
     totals = {key: n for key, _, n in counted if key is not None and n > 0}
     _refuse_too_many(model, totals)
     for key, row_count, _ in counted:

@@ -18,15 +18,17 @@ class Rows:
     class_key: Sql
     weighted: bool
     small: bool
+    # Every scan parses the source or runs its query again.
+    costly: bool
     folded: bool = False
     # Gives the same rows with the inputs of some tallies only, which is quicker to plan.
     narrowed: Callable[[Iterable[Tally]], Sql] | None = None
 
     def over(self, sql: Sql) -> "Rows":
-        return replace(self, sql=sql, narrowed=None)
+        return replace(self, sql=sql, narrowed=None, costly=False)
 
     def needed_by(self, tallies: Iterable[Tally]) -> "Rows":
-        return self.over(self.narrowed(tallies)) if self.narrowed else self
+        return replace(self, sql=self.narrowed(tallies), narrowed=None) if self.narrowed else self
 
     @property
     def total(self) -> Sql:
@@ -36,6 +38,12 @@ class Rows:
     def kept(self, engine: Engine, purpose: str) -> "Rows":
         """The same rows in a scratch table."""
         return self.over(engine.sql("dialect:select_all", engine.scratch(purpose, self.sql)))
+
+    def for_many_scans(self, engine: Engine) -> "Rows":
+        if not self.costly:
+            return self
+        with engine.step("Reading"):
+            return self.kept(engine, "rows")
 
 
 def labelled_rows(engine: Engine, model: ModelSpec, relation: Relation, extras: dict[Sql, Sql] | None = None) -> Rows:
@@ -51,14 +59,5 @@ def labelled_rows(engine: Engine, model: ModelSpec, relation: Relation, extras: 
         return read_inputs(engine.dialect, relation.sql, bind(model, tallies, relation), columns)
 
     class_key = engine.sql("read/values:key", model.label.input, label, Sql("sqlnb_label"))
-    rows = Rows(
-        select(model.tallies),
-        class_key,
-        weighted=model.weight_column is not None,
-        small=relation.small,
-        narrowed=select,
-    )
-    if not relation.costly:
-        return rows
-    with engine.step("Reading"):
-        return rows.kept(engine, "rows")
+    is_weighted = model.weight_column is not None
+    return Rows(select(model.tallies), class_key, is_weighted, relation.small, relation.costly, narrowed=select)

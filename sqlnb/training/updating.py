@@ -10,9 +10,8 @@ from sqlnb.errors import SqlnbError, messages
 from sqlnb.relation import Relation, fold_name, listed
 from sqlnb.spec import Fitted, ModelSpec, Statistics
 from sqlnb.store import History, Stored
-from sqlnb.training.classes import count_classes
 from sqlnb.training.combining import batch_of, batch_of_model, combine
-from sqlnb.training.counting import count_statistics
+from sqlnb.training.counting import count_everything
 from sqlnb.training.rows import labelled_rows
 
 Action = Literal["added", "forgotten"]
@@ -22,11 +21,9 @@ def apply_batch(
     engine: Engine, stored: Stored, relation: Relation, action: Action, *, again: bool
 ) -> tuple[Fitted, History]:
     model = stored.fitted.spec
-    rows = labelled_rows(engine, model, relation)
-    totals, row_count = count_classes(engine, model, rows)
+    totals, row_count, statistics = count_everything(engine, model, labelled_rows(engine, model, relation))
     if not totals:
         raise SqlnbError("The source has no labelled rows. Nothing was changed.")
-    statistics = count_statistics(engine, model, rows)
     batches = _batches(engine, stored)
     counted = _fingerprint(engine, statistics, totals)
     fingerprint = f"{counted}-{_others_digest(engine, model, relation)}"
