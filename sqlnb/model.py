@@ -228,7 +228,7 @@ def claim(store: Store, model: ModelSpec, *, replace: bool) -> dict[str, dict[st
 
 
 def saved(home: Home, store: Store, fitted: Fitted, history: History) -> Model:
-    publish(store, fitted, history, macros=not home.private)
+    publish(store, fitted, history, private=home.private)
     return Model(home, fitted.spec.name, store.read(fitted.spec.name))
 
 

@@ -11,9 +11,10 @@ from sqlnb.store import History, Store
 from sqlnb.templates import Sql
 
 
-def publish(store: Store, fitted: Fitted, history: History, *, macros: bool = True) -> None:
+def publish(store: Store, fitted: Fitted, history: History, *, private: bool) -> None:
+    """A `private` database gets only the tables, since no one can query it."""
     engine = store.engine
-    macros = macros and engine.stores_macros
+    macros = not private and engine.stores_macros
     with engine.step("Storing"):
         views = own_views(engine, fitted.spec.name, history)
         scorer = Scorer.standing_alone(engine, fitted) if macros or views else None
@@ -23,6 +24,8 @@ def publish(store: Store, fitted: Fitted, history: History, *, macros: bool = Tr
             if is_stored and engine.stores_macros:  # any other macro of these names is the user's, and stops the rest
                 drop_macros(store, fitted.spec.name)
             store.write(fitted, replace(history, views={name: history.views[name] for name in selects}))
+            if not private:
+                store.write_views(fitted.spec)
             if scorer and macros:
                 write_macros(store, scorer)
             for name, view in views.items():

@@ -14,6 +14,7 @@ from sklearn.preprocessing import OrdinalEncoder
 import sqlnb
 from sqlnb import shapes
 from sqlnb.scoring import batches
+from sqlnb.training import sample
 
 MANY = mixed(3000, classes=140)
 LABELS = MANY["label"].to_pylist()
@@ -140,3 +141,14 @@ def test_a_select_is_counted_in_one_scan_as_its_table_is(database, caplog, weigh
     found = database.predict(sqlnb.train(f"SELECT * FROM {table}", name="b", **options), SOME, scores=True)
     assert "Left out 1 row with no 'label'" in caplog.text
     assert_allclose(scores(found), scores(expected), atol=1e-9)
+
+
+def test_a_sample_that_is_thin_for_its_classes_neither_drops_columns_nor_picks_fine_bins(monkeypatch):
+    monkeypatch.setattr(sample, "SAMPLE_ROWS", 600)
+    random = np.random.default_rng(0)
+    y = np.arange(30_000) % 100
+    shade = np.where(random.random(len(y)) < 0.15, y % 5, random.integers(0, 5, len(y)))
+    model = sqlnb.train(pa.table({"shade": shade.astype(str), "x": random.normal(y % 2 / 3), "label": y}))
+    features = {each.feature: each for each in model.inspect().features}
+    assert features["shade"].weight > 0
+    assert features["x"].values <= 8

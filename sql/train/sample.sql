@@ -90,10 +90,11 @@ GROUP BY 1, 2, 3
 ORDER BY 1, 2 NULLS LAST, 3
 {% endmacro %}
 
-{# For each row of the sample, a number for its value in each of `tallies`. #}
+{# For each of `tallies` in turn and each row of the sample, a number for its value. #}
 {% macro codes(model, tallies, sample) %}
-SELECT {% for tally in tallies %}{{ d.as_double(d.hash([terms.key(model, tally)])) }} AS code_{{ loop.index }}{% if not loop.last %}, {% endif %}{% endfor %}
-
-FROM {{ sample }}
-ORDER BY sqlnb_row
+SELECT {{ d.as_double(d.hash(['value'|sql])) }} AS code
+FROM (
+    {{ terms.terms(model, tallies, sample, ['sqlnb_row'|sql])|indent }}
+) AS sqlnb_terms
+ORDER BY tally, sqlnb_row
 {% endmacro %}

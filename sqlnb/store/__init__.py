@@ -9,7 +9,7 @@ from typing import Any
 from sqlnb.engines import Engine
 from sqlnb.errors import SqlnbError
 from sqlnb.relation import listed
-from sqlnb.spec import Fitted, Statistics
+from sqlnb.spec import Fitted, ModelSpec, Statistics
 from sqlnb.store.codec import FORMAT_VERSION, decode, encode_settings
 from sqlnb.templates import Sql
 
@@ -125,7 +125,7 @@ class Store:
         return None
 
     def write(self, fitted: Fitted, history: History) -> None:
-        """Store the tables and views of a model, inside the caller's transaction."""
+        """Store the tables of a model, inside the caller's transaction."""
         engine, model = self.engine, fitted.spec
         self.lock(model.name, exclusive=True)
         if "models" not in self._objects:
@@ -137,6 +137,9 @@ class Store:
             engine.overwrite_table(self.path(model.name, suffix), select)
         entry = (encode_settings(model), json.dumps(vars(history)), FORMAT_VERSION, secrets.token_hex(8))
         self._replace_entry(model.name, engine.sql("store/catalog:row", model, *entry))
+
+    def write_views(self, model: ModelSpec) -> None:
+        engine = self.engine
         counts, moments, priors = (
             engine.sql("dialect:sibling", self.schema, f"{model.name}_{suffix}")
             for suffix in ("counts", "moments", "priors")

@@ -62,9 +62,9 @@ class Histogram:
         return float((n * np.log(lift_if_own / (rest + priors * lift_if_own)))[:, others > 0].sum())
 
     def best_edges(self) -> tuple[Floats, float]:
-        counts = [
-            bins for bins, fewer in zip(_BIN_COUNTS, (0, *_BIN_COUNTS), strict=False) if fewer < max(self.size, 1)
-        ]
+        # With fewer rows than a bin for each class, finer bins only seem better because they say less.
+        most = max(min(self.size, self.n.sum() / self.classes), 1)
+        counts = [bins for bins, fewer in zip(_BIN_COUNTS, (0, *_BIN_COUNTS), strict=False) if fewer < most]
         tried = [(edges := self.edges(bins), self.gain(edges)) for bins in counts]
         best = max(gain for _, gain in tried)
         return next((edges, gain) for edges, gain in tried if gain >= best - _WORTH_MORE_BINS)

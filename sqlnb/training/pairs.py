@@ -47,10 +47,8 @@ def candidate_pairs(
     ]
     if len(columns) < 2:
         return []
-    codes = [
-        np.unique(hashes, return_inverse=True)[1]
-        for hashes in engine.arrays(engine.sql("train/sample:codes", model, columns, sample.table))
-    ]
+    [hashes] = engine.arrays(engine.sql("train/sample:codes", model, columns, sample.table))
+    codes = [np.unique(each, return_inverse=True)[1] for each in hashes.reshape(len(columns), rows)]
     ranked = [
         (-explained, first, second)
         for first in range(len(columns))

@@ -26,6 +26,7 @@ _CLEAR_GAIN = 10.0
 _FEWEST_POOLED = 20
 _MOST_POOLED_NUMBERS = 30_000_000
 _FEWEST_ROWS_TO_SCREEN = 100
+_ROWS_A_COUNT = 40
 
 
 @dataclass(frozen=True)
@@ -69,13 +70,15 @@ class Selection:
 
     def _screened(self, sample: Sample) -> tuple[list[Feature], list[Feature]]:
         """The features that get a weight of their own, and those too faint for one: by luck, many would get a little.
-        A column of very many values shows its worth only on all rows, so the sample alone does not rule it out."""
-        weight = sample.copies.sum()
+        With many values or classes a column shows its worth only on all rows, so the sample does not rule it out."""
+        weight, classes = sample.copies.sum(), len(self.model.classes)
         strong: list[Feature] = []
         faint: list[Feature] = []
         for feature in self.model.features:
             tally = self.model.tally(feature.tally)
-            can_tell = weight >= _FEWEST_ROWS_TO_SCREEN and (sample.is_everything or tally.size < weight / 100)
+            can_tell = weight >= _FEWEST_ROWS_TO_SCREEN and (
+                sample.is_everything or weight > _ROWS_A_COUNT * tally.size * classes
+            )
             if tally.name not in self.gains or tally.size > 1:
                 (faint if can_tell and self._gain(feature) <= self.luck else strong).append(feature)
         return strong, faint
