@@ -152,3 +152,14 @@ def test_a_sample_that_is_thin_for_its_classes_neither_drops_columns_nor_picks_f
     features = {each.feature: each for each in model.inspect().features}
     assert features["shade"].weight > 0
     assert features["x"].values <= 8
+
+
+@pytest.mark.parametrize("plain", [True, False])
+@pytest.mark.parametrize("shape", ["stacked", "long", "wide"])
+def test_a_binned_number_that_is_not_finite_scores_as_a_missing_one(database, monkeypatch, shape, plain):
+    monkeypatch.setattr(shapes, "scoring_shape", lambda *_: shape)
+    model = database.train(mixed(600, holes=0.1).select(["x", "label"]), plain=plain, feature={"x": "binned"})
+    found = probabilities(database.predict(model, {"x": [None, np.nan, np.inf, -np.inf, 1e200, 50.0]}, proba=True))
+    assert_allclose(found[1:4], [found[0]] * 3, atol=1e-12)
+    assert_allclose(found[4], found[5], atol=1e-12)
+    assert abs(found[5] - found[0]).max() > 0.1

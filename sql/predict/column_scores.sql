@@ -3,6 +3,7 @@
 {% import 'predict/normals.sql' as normals %}
 {% import 'predict/parts.sql' as parts %}
 {% import 'read/terms.sql' as terms %}
+{% import 'read/values.sql' as values %}
 
 {# A row's place in a lookup's lists, from 1. Each part has one place more than levels, for a value never seen. #}
 {% macro _place(card, lookup) %}
@@ -12,7 +13,7 @@
 {% set cell = terms.cell(part) %}
 {% set place %}
 {% if part.edges is not none %}
-CASE WHEN {{ cell }} IS NULL THEN {{ levels|length }} ELSE {{ d.bin(cell, part.edges, 1) }} END
+CASE WHEN {{ values.is_finite(cell) }} THEN {{ d.bin(cell, part.edges, 1) }} ELSE {{ levels|length }} END
 {% else %}
 {% set raw = terms.raw(card.model, lookup.tally, part) %}
 {% set key = terms.part_key(card.model, lookup.tally, part, raw, for_lookup=true) %}
