@@ -4,9 +4,9 @@
 {% set text = 'VARCHAR'|sql %}
 {% set timestamp = 'TIMESTAMP'|sql %}
 {% set double_list = 'DOUBLE[]'|sql %}
+{% set text_list = 'VARCHAR[]'|sql %}
 {# In transform_slots, the position of `item` from 0. #}
 {% set item_slot = '(place - 1)'|sql %}
-{% set text_list = 'VARCHAR[]'|sql %}
 {# Put after the AS of a CTE: run it once, or afresh for each use. #}
 {% set once = 'MATERIALIZED '|sql %}
 {% set afresh = 'NOT MATERIALIZED '|sql %}

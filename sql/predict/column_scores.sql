@@ -78,8 +78,8 @@ coalesce(sqlnb_weights_{{ id }}.{{ measure|sql }}_{{ slot }}, 0)
 {% if coefficients %}
 {% set _ = addends.append('{} {}'|sql('gaussians'|remark, normals.inner_product(d.doubles(coefficients)))) %}
 {% endif %}
-{% for stack in card.stacks %}
-{% set _ = addends.append('coalesce(sqlnb_sums_{}.{}_{}, 0)'|sql(loop.index, measure|sql, slot)) %}
+{% for alias in card.sum_aliases %}
+{% set _ = addends.append('coalesce({}.{}_{}, 0)'|sql(alias|sql, measure|sql, slot)) %}
 {% endfor %}
 {% if card.stacks_normals and measure == 'log' %}
 {% set _ = addends.append('coalesce(sqlnb_normal_sums.log_{}, 0)'|sql(slot)) %}

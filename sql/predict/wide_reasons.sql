@@ -40,31 +40,28 @@
 {{ parts.step('sqlnb_strongest'|sql, 'sqlnb_reason_{}'|sql(places[-1]), tallies) }}
 {% endmacro %}
 
-{# The item of `by_id` for the tally in each place, as sqlnb_<name>_<place>. #}
-{% macro _picked(by_id, name, places) %}
-{% set items = [] %}
-{% for id in range(by_id|max + 1 if by_id else 1) %}{% set _ = items.append(by_id.get(id, d.as_double('NULL'|sql))) %}{% endfor %}
-{% for place in places %}
-{{ d.element(d.list(items), 'sqlnb_tally_{} + 1'|sql(place)) }} AS sqlnb_{{ name|sql }}_{{ place }}{% if not loop.last %},{% endif %}
-
-{% endfor %}
+{# The expression in `by_id` for the tally that `tally` holds. #}
+{% macro _picked(tally, by_id, type) %}
+{% if by_id %}CASE {{ tally }}{% for id, expression in by_id.items() %} WHEN {{ id }} THEN {{ expression }}{% endfor %} END{% else %}CAST(NULL AS {{ type }}){% endif %}
 {% endmacro %}
 
 {% macro explained(query) %}
 {% set card = query.card %}
 {% set ids = card.model.ids_of(card.wide_tallies) %}
 {% set places = range(1, [query.explain, ids|length]|min + 1) %}
-{% set margins, numbers, keys, sentences = {}, {}, [], [] %}
+{% set margins, numbers, keys, picked, sentences = {}, {}, {}, [], [] %}
 {% for tally in card.wide_tallies %}
 {% set id = ids[loop.index0] %}
 {% set _ = margins.update({id: 'sqlnb_margin_{}'|sql(id)}) %}
-{% set _ = numbers.update({id: normals.x(card.by_tally[tally.name])}) if tally.form == 'moments' else keys.append('WHEN {} THEN {}'|sql(id, terms.key(card.model, tally))) %}
+{% set _ = numbers.update({id: normals.x(card.by_tally[tally.name])}) if tally.form == 'moments' else keys.update({id: terms.key(card.model, tally)}) %}
 {% endfor %}
-{% set picked = [_picked(margins, 'evidence', places), _picked(numbers, 'number', places)] %}
 {% for place in places %}
-{% set tally, value, evidence = 'sqlnb_tally_{}'|sql(place), 'sqlnb_value_{}'|sql(place), 'sqlnb_evidence_{}'|sql(place) %}
-{% set _ = picked.append('{} AS {}'|sql('CASE {} {} END'|sql(tally, keys|join(' ')) if keys else d.as_text('NULL'|sql), value)) %}
-{% set words = reasons.sentence(card, tally, value, 'sqlnb_number_{}'|sql(place), evidence) %}
+{% set tally, value = 'sqlnb_tally_{}'|sql(place), 'sqlnb_value_{}'|sql(place) %}
+{% set number, evidence = 'sqlnb_number_{}'|sql(place), 'sqlnb_evidence_{}'|sql(place) %}
+{% for name, by_id, type in [(value, keys, d.text), (number, numbers, d.double), (evidence, margins, d.double)] %}
+{% set _ = picked.append('{} AS {}'|sql(_picked(tally, by_id, type), name)) %}
+{% endfor %}
+{% set words = reasons.sentence(card, tally, value, number, evidence) %}
 {% set _ = sentences.append('CASE WHEN abs({}) >= {} THEN {} END'|sql(evidence, reasons.trifle|literal, words)) %}
 {% endfor %}
 {{ _margins(card, ids) }},

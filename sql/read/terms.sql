@@ -33,7 +33,7 @@ CASE WHEN {{ values.is_finite(cell(part)) }} THEN CASE WHEN {{ cell(part) }} > 0
 {# One row for each row of `relation` and each of `parts`: the carried columns, `item` from `items`, and `cell`. #}
 {% macro stacked(relation, carried, items, parts) %}
 {% set cells = [] %}
-{% for part in parts %}{% set _ = cells.append('sqlnb_in_{}'|sql(part.input)) %}{% endfor %}
+{% for part in parts %}{% set _ = cells.append(cell(part)) %}{% endfor %}
 {{ d.stack(relation, carried, items, cells) }}
 {% endmacro %}
 

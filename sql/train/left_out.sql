@@ -1,7 +1,7 @@
 {# The evidence that each of `features` (by position) gives each of `slots` for each row of the sample, from counts
    that the row is taken out of: sqlnb_row, position, and a column for each slot; if `pooled`, their sum at position 0.
-   Class totals stay whole, or they would
-   give the row's class away. Terms are rounded to a binary fraction, so that their sum does not depend on their order. #}
+   Class totals stay whole, or they would give the row's class away.
+   Terms are rounded to a binary fraction, so that their sum does not depend on their order. #}
 {% import 'model/formulas.sql' as formulas %}
 {% import 'model/smoothing.sql' as smoothing %}
 {% import 'model/weights.sql' as weights %}
